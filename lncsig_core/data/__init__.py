@@ -1,0 +1,1 @@
+"""The data model: what is known at diagnosis (`Samples`) apart from outcomes (`Cohort`)."""

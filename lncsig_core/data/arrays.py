@@ -1,0 +1,25 @@
+"""Names for the array types used throughout."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Positions: TypeAlias = NDArray[Any]  # integer positions or a boolean mask
+Names: TypeAlias = pd.Index
+
+
+def as_names(names: Iterable[str]) -> Names:
+    """Names as an object index, whose look-ups and slices are the quickest."""
+    if isinstance(names, pd.Index) and names.dtype == object:
+        return names
+    return pd.Index(list(names), dtype=object)
+
+
+def as_floats(values: Any) -> Floats:
+    return np.asarray(values, dtype=np.float64, order="C")

@@ -1,0 +1,98 @@
+"""Samples together with what became of the patients."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+from attrs import Factory, evolve, field, frozen
+
+from lncsig_core.data.arrays import Bools, Floats, Names, Positions, as_floats, as_names
+from lncsig_core.data.samples import Samples
+
+DAYS_PER_YEAR = 365.25
+
+
+def _as_events(values: Bools) -> Bools:
+    return np.asarray(values, dtype=bool)
+
+
+@frozen(eq=False)
+class Outcome:
+    """Follow-up in days, and whether it ended in the event."""
+
+    time: Floats = field(converter=as_floats)
+    event: Bools = field(converter=_as_events)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @property
+    def events(self) -> int:
+        return int(self.event.sum())
+
+    def take(self, rows: Positions) -> "Outcome":
+        return Outcome(self.time[rows], self.event[rows])
+
+
+@frozen(eq=False)
+class Cohort:
+    """What screens and fits learn from. `study` names its origin, such as `TCGA-LGG`."""
+
+    samples: Samples
+    outcome: Outcome
+    name: str = "cohort"
+    study: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    @property
+    def genes(self) -> Names:
+        return self.samples.genes
+
+    @property
+    def values(self) -> Floats:
+        return self.samples.values
+
+    @property
+    def time(self) -> Floats:
+        return self.outcome.time
+
+    @property
+    def event(self) -> Bools:
+        return self.outcome.event
+
+    def take(self, rows: Positions) -> "Cohort":
+        return evolve(self, samples=self.samples.take(rows), outcome=self.outcome.take(rows))
+
+    def keep(self, columns: Positions) -> "Cohort":
+        return self.with_samples(self.samples.keep(columns))
+
+    def select(self, genes: Iterable[str]) -> "Cohort":
+        return self.with_samples(self.samples.select(genes))
+
+    def with_samples(self, samples: Samples) -> "Cohort":
+        return evolve(self, samples=samples)
+
+
+@frozen(eq=False)
+class Dataset:
+    """A cohort as it was read, with the parts that no step learns from.
+
+    patients: the patient of each sample, to find overlap between cohorts.
+    clinical: the whole clinical table, in the samples' order.
+    endpoints: further outcomes by name; the time is NaN where a patient has none.
+    annotation: by gene, where known: id, symbol, biotype, chrom, start, end.
+    reading: how each file was read, a line each.
+    """
+
+    cohort: Cohort
+    patients: Names = field(converter=as_names)
+    clinical: pd.DataFrame
+    endpoints: Mapping[str, Outcome] = Factory(dict)
+    annotation: pd.DataFrame | None = None
+    reading: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.cohort.name

@@ -1,0 +1,135 @@
+"""What is known of patients at diagnosis."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from attrs import Factory, evolve, field, frozen
+
+from lncsig_core.data.arrays import Bools, Floats, Names, Positions
+from lncsig_core.data.matrix import Matrix, Scale
+from lncsig_core.errors import InputError, unknown
+
+Covariates: TypeAlias = bool | tuple[str, ...]  # all of the spec's, none, or those named
+PATIENT_LAYERS = ("mrna", "cnv", "protein")
+
+
+@frozen(eq=False)
+class Samples:
+    """Expression, covariates and other layers, one sample for each patient. No outcomes.
+
+    expression: the genes as read, or the features that transforms have made of them.
+    covariates: numbers or text, in the rows' order. Steps use `design` instead.
+    layers: `normal`, `mrna`, `cnv`, `protein`, and `all_genes` (expression before any gene was
+        dropped). A row carries the name of the patient's tumour sample, where there is one.
+        Read them through `layer`, which leaves out patients who are not among these samples.
+    library_size: of each sample, for counts.
+    summed_over: the genes whose sum is the library size, or None if the clinical table gave it.
+    aliases: other names of genes (Ensembl ids, old symbols), each with the one row it means.
+    """
+
+    expression: Matrix
+    covariates: pd.DataFrame = Factory(lambda self: pd.DataFrame(index=self.ids), takes_self=True)
+    _layers: Mapping[str, Matrix] = Factory(dict)
+    library_size: Floats | None = None
+    summed_over: Names | None = None
+    aliases: Mapping[str, str] = Factory(dict)
+    _design: Mapping[str, Matrix] = Factory(dict)
+    _enrolled: Names = field(default=Factory(lambda self: self.ids, takes_self=True))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def ids(self) -> Names:
+        return self.expression.samples
+
+    @property
+    def genes(self) -> Names:
+        return self.expression.genes
+
+    @property
+    def values(self) -> Floats:
+        return self.expression.values
+
+    @property
+    def scale(self) -> Scale:
+        return self.expression.scale
+
+    @property
+    def provides(self) -> frozenset[str]:
+        """What a step may name in its `needs`."""
+        extras = {
+            "covariates": len(self.covariates.columns) > 0,
+            "counts": self.scale == "counts",
+            "library_size": self.library_size is not None,
+            "comparable_genes": self.scale != "standardized",
+        }
+        return frozenset(self._layers).union(name for name, given in extras.items() if given)
+
+    def take(self, rows: Positions) -> "Samples":
+        return evolve(
+            self,
+            expression=self.expression.take(rows),
+            covariates=self.covariates.iloc[rows],
+            library_size=None if self.library_size is None else self.library_size[rows],
+            design={name: columns.take(rows) for name, columns in self._design.items()},
+        )
+
+    def keep(self, columns: Positions) -> "Samples":
+        return evolve(self, expression=self.expression.keep(columns))
+
+    def select(self, genes: Iterable[str]) -> "Samples":
+        return evolve(self, expression=self.expression.select(genes))
+
+    def with_values(
+        self, values: Floats, *, scale: Scale | None = None, genes: Iterable[str] | None = None
+    ) -> "Samples":
+        """The same patients with transformed values, or with new features named by `genes`."""
+        names = self.genes if genes is None else genes
+        return evolve(self, expression=Matrix(values, self.ids, names, scale or self.scale))
+
+    def with_layers(self, **layers: Matrix) -> "Samples":
+        return evolve(self, layers={**self._layers, **layers})
+
+    def layer(self, name: str, genes: Iterable[str] | None = None) -> Matrix:
+        """These patients' rows of a layer, in their order; `normal` adds the unmatched normals."""
+        if name not in self._layers:
+            raise InputError(f"the {name} layer is needed and was not given")
+        whole = self._layers[name] if genes is None else self._layers[name].select(genes)
+        rows = whole.samples.get_indexer(self.ids)
+        rows = rows[rows >= 0]
+        if name == "normal":
+            rows = np.concatenate([rows, np.flatnonzero(~whole.samples.isin(self._enrolled))])
+        return whole.take(rows)
+
+    def layer_genes(self, name: str) -> Names:
+        return self._layers[name].genes
+
+    def covered_by(self, needs: Iterable[str]) -> Bools:
+        """Which patients have every layer in `needs` that is measured patient by patient."""
+        covered = np.ones(len(self), dtype=bool)
+        for name in set(needs).intersection(PATIENT_LAYERS):
+            covered &= self.ids.isin(self._layers[name].samples if name in self._layers else [])
+        return covered
+
+    def design(self, covariates: Covariates = True) -> Matrix:
+        """Covariates as gapless numbers, with a column such as `sex=male` for each contrast."""
+        parts = [self._design[name] for name in self.covariate_names(covariates)]
+        values = np.hstack([np.empty((len(self), 0)), *(part.values for part in parts)])
+        return Matrix(values, self.ids, [column for part in parts for column in part.genes])
+
+    def covariate_names(self, covariates: Covariates = True) -> tuple[str, ...]:
+        given = tuple(self.covariates.columns)
+        if isinstance(covariates, bool):
+            return given if covariates else ()
+        for name in covariates:
+            if name not in given:
+                raise unknown("covariate", name, given)
+        return covariates
+
+    def find(self, name: str) -> str | None:
+        """The row that measures this gene, under its own name or an alias."""
+        row = name if name in self.genes else self.aliases.get(name)
+        return row if row in self.genes else None

@@ -1,0 +1,1 @@
+"""Finding the installed steps, recipes and readers."""

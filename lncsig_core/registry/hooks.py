@@ -1,0 +1,30 @@
+"""The hooks that a plugin module may implement, each marked with `@hookimpl`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+from lncsig_core.steps.step import Step
+
+hookspec = pluggy.HookspecMarker("lncsig")
+hookimpl = pluggy.HookimplMarker("lncsig")
+
+
+@hookspec
+def lncsig_steps() -> Iterable[type[Step]]:
+    """The plugin's step classes."""
+    return ()
+
+
+@hookspec
+def lncsig_recipes() -> Iterable[Path]:
+    """The plugin's recipe files. `NAME.yaml` is the recipe `NAME`."""
+    return ()
+
+
+@hookspec
+def lncsig_readers() -> Iterable[Any]:
+    """The plugin's readers of file formats."""
+    return ()

@@ -1,0 +1,129 @@
+"""The registry of what the installed plugins provide."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import attrs
+import pluggy
+from attrs import Factory, define, frozen
+
+from lncsig_core.errors import InputError, unknown
+from lncsig_core.registry import hooks
+from lncsig_core.steps.step import Step
+
+KINDS = ("transform", "screen", "fit", "stratify", "evaluate", "analyse")
+
+
+class PluginWarning(UserWarning):
+    """A plugin could not be loaded; all others still work."""
+
+
+@frozen
+class Offer:
+    """A step class or a recipe file, and the package that it came from."""
+
+    item: Any
+    package: str
+
+
+@define
+class Registry:
+    offers: dict[tuple[str, str], list[Offer]] = Factory(dict)  # by kind (or "recipe") and name
+    readers: list[Any] = Factory(list)
+    distributions: dict[str, str] = Factory(dict)  # by top-level module
+    failures: list[str] = Factory(list)
+
+    def add(self, load: Callable[[], object], module: str, distribution: str) -> None:
+        """Register one plugin, whole or not at all."""
+        package = f"{module} (from {distribution})"
+        try:
+            # A manager for each plugin, so that what it raises or offers is known to be its own.
+            manager = pluggy.PluginManager("lncsig")
+            manager.add_hookspecs(hooks)
+            manager.register(load(), module)
+            manager.check_pending()
+            items = [(_step_key(step), step) for step in _flat(manager.hook.lncsig_steps())]
+            items += [(("recipe", p.stem), p) for p in _flat(manager.hook.lncsig_recipes())]
+            readers = _flat(manager.hook.lncsig_readers())
+        except Exception as error:
+            self.failures.append(
+                f"plugin {package} failed to load: {type(error).__name__}: {error}"
+            )
+            warnings.warn(self.failures[-1], PluginWarning, stacklevel=2)
+            return
+        for key, item in items:
+            self.offers[key] = [*self.offers.get(key, []), Offer(item, package)]
+        self.readers += readers
+        self.distributions[module.partition(".")[0]] = distribution
+
+    def names(self, kind: str) -> list[str]:
+        return sorted(name for offered, name in self.offers if offered == kind)
+
+    def step(self, kind: str, name: str) -> type[Step]:
+        found: type[Step] = self._only(kind, name)
+        return found
+
+    def recipe(self, name: str) -> Path:
+        found: Path = self._only("recipe", name)
+        return found
+
+    def unambiguous(self, kind: str) -> dict[str, Any]:
+        """All of a kind by name, but for the names that two plugins claim."""
+        offers = {name: self.offers[kind, name] for name in self.names(kind)}
+        return {name: found[0].item for name, found in offers.items() if len(found) == 1}
+
+    def _only(self, kind: str, name: str) -> Any:
+        what = kind if kind == "recipe" else f"{kind} step"
+        offers = self.offers.get((kind, name), [])
+        if len(offers) > 1:
+            packages = " and ".join(offer.package for offer in offers)
+            raise InputError(f"{packages} both provide the {what} '{name}'. Uninstall one.")
+        if not offers:
+            hints = [f"'{name}' is a known {other}." for other, same in self.offers if same == name]
+            hints += [f"Note that {failure}." for failure in self.failures]
+            raise InputError(" ".join([str(unknown(what, name, self.names(kind))), *hints]))
+        return offers[0].item
+
+
+def _flat(results: Iterable[Iterable[Any]]) -> list[Any]:
+    return [item for result in results for item in result]
+
+
+def _step_key(step: type[Step]) -> tuple[str, str]:
+    if not (isinstance(step, type) and issubclass(step, Step) and "__attrs_attrs__" in vars(step)):
+        raise TypeError(f"{step!r} must be a step class decorated with @attrs.frozen")
+    attrs.resolve_types(step)
+    return step.kind, step.name
+
+
+@cache
+def registry() -> Registry:
+    """Everything in the `lncsig` entry-point group."""
+    found = Registry()
+    for point in sorted(entry_points(group="lncsig"), key=lambda point: point.value):
+        found.add(point.load, point.module, point.dist.name if point.dist else point.name)
+    return found
+
+
+@contextmanager
+def using(*plugins: object) -> Iterator[None]:
+    """For a while, add plugins that are not installed: modules or objects with hook functions."""
+    found = registry()
+    before = attrs.asdict(found, recurse=False)
+    for name, value in before.items():
+        setattr(found, name, value.copy())
+    try:
+        for plugin in plugins:
+            module = getattr(plugin, "__name__", type(plugin).__name__)
+            origin = getattr(sys.modules.get(module), "__file__", None) or "this program"
+            found.add(lambda plugin=plugin: plugin, module, origin)  # type: ignore[misc]
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(found, name, value)

@@ -1,0 +1,1 @@
+"""The step interfaces, and the signature that a chain of steps learns."""

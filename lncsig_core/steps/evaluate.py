@@ -1,0 +1,86 @@
+"""Evaluation, the only place where predictions meet the outcomes of held-out patients."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from lncsig_core.data.arrays import Floats, Ints
+from lncsig_core.data.cohort import Outcome
+from lncsig_core.steps.curves import Curves
+from lncsig_core.steps.outputs import Chart, Table
+from lncsig_core.steps.step import Step
+
+Basis: TypeAlias = Literal["apparent", "resampled", "external"]
+
+
+@frozen(eq=False)
+class Fold:
+    """What one signature predicted for patients whom it scored together.
+
+    rows: the patients' positions in the cohort.
+    group: 0 for the lowest risk, up to `groups - 1`.
+    curves: their survival curves, from `curves.at(times)[curve_rows]`; use `survival`.
+    trained_on: how many patients the signature learned from.
+    """
+
+    repeat: int
+    fold: int
+    rows: Ints
+    score: Floats
+    group: Ints
+    groups: int
+    curves: Curves
+    curve_rows: Ints
+    trained_on: int
+
+    def survival(self, times: Floats) -> Floats:
+        return self.curves.at(times)[self.curve_rows]
+
+    def median_survival(self) -> Floats:
+        return self.curves.median()[self.curve_rows]
+
+
+@frozen(eq=False)
+class Predictions:
+    """One method's predictions for one cohort, with the whole cohort's outcomes.
+
+    There is one fold unless the basis is `resampled`. Folds need not cover the cohort, and
+    their scores are on different scales. `horizons` are the spec's, in years; it may name none.
+    """
+
+    method: str
+    cohort: str
+    basis: Basis
+    outcome: Outcome
+    folds: tuple[Fold, ...]
+    horizons: tuple[float, ...] = ()
+
+    @property
+    def rows(self) -> Ints:
+        """The patients who were scored."""
+        return np.unique(np.concatenate([fold.rows for fold in self.folds]))
+
+
+@frozen(eq=False)
+class Metric:
+    """A row of metrics.csv. A value that cannot be estimated is NaN, with the reason in `note`."""
+
+    name: str
+    value: float
+    horizon: float | None = None
+    low: float = np.nan
+    high: float = np.nan
+    note: str = ""
+
+
+@frozen
+class Evaluate(Step):
+    kind: ClassVar[str] = "evaluate"
+    by_default: ClassVar[bool] = False  # whether it runs when the spec has no `evaluate`
+
+    @abstractmethod
+    def evaluate(self, predictions: Predictions) -> Iterable[Metric | Table | Chart]:
+        """Judge the predictions."""

@@ -1,0 +1,33 @@
+"""What steps hand to the report: tables, charts and sentences."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from attrs import frozen
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@frozen(eq=False)
+class Table:
+    name: str
+    title: str
+    data: pd.DataFrame
+    caption: str = ""
+
+
+@frozen(eq=False)
+class Chart:
+    """A figure: `draw` puts `data` on an empty matplotlib figure of `size` inches.
+
+    The core styles the figure and saves it, with its data beside it.
+    """
+
+    name: str
+    title: str
+    data: pd.DataFrame
+    draw: Callable[["Figure", pd.DataFrame], None]
+    caption: str = ""
+    size: tuple[float, float] = (5.5, 3.6)

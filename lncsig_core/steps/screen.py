@@ -1,0 +1,59 @@
+"""Screens choose features by the training cohort's outcomes."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import Factory, frozen
+from numpy.typing import NDArray
+
+from lncsig_core.data.arrays import Bools, Floats
+from lncsig_core.data.cohort import Cohort
+from lncsig_core.steps.context import Context
+from lncsig_core.steps.step import Step
+
+
+@frozen(eq=False)
+class Selection:
+    """Which features are kept, and columns of statistics; all in the cohort's feature order."""
+
+    kept: Bools
+    statistics: Mapping[str, NDArray[Any]] = Factory(dict)
+
+
+@frozen
+class Screen(Step):
+    kind: ClassVar[str] = "screen"
+
+    @abstractmethod
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        """Judge every feature of the cohort, which has at least one."""
+
+    def __call__(self, cohort: Cohort, context: Context) -> Cohort:
+        """The cohort with only the kept features."""
+        if not len(cohort.genes):
+            return cohort
+        selection = self.screen(cohort, context)
+        kept = np.asarray(selection.kept)
+        if kept.dtype != bool or kept.shape != (len(cohort.genes),):
+            raise ValueError("`kept` must hold one boolean for each feature")
+        context.table({"gene": cohort.genes, **selection.statistics, "kept": kept})
+        return cohort.keep(kept)
+
+
+def screened(screens: Iterable[Screen], cohort: Cohort, context: Context) -> Cohort:
+    """Run a chain of screens, for a step that wraps others."""
+    for position, screen in enumerate(screens):
+        cohort = screen(cohort, context.child("screen", position))
+    return cohort
+
+
+def best(merit: Floats, count: int) -> Bools:
+    """Mask of the `count` highest merits. NaN and -inf never win; ties go to the earlier feature.
+
+    Steps always get their features sorted by name, so ties do not depend on a file's order.
+    """
+    chosen = np.zeros(len(merit), dtype=bool)
+    chosen[np.argsort(-merit, kind="stable")[:count]] = True
+    return chosen & (merit > -np.inf)
