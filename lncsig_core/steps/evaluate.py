@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from lncsig_core.data.arrays import Floats, Ints
+from lncsig_core.data.arrays import Bools, Floats, Ints
 from lncsig_core.data.cohort import Outcome
 from lncsig_core.steps.curves import Curves
 from lncsig_core.steps.outputs import Chart, Table
@@ -42,6 +42,10 @@ class Fold:
     def median_survival(self) -> Floats:
         return self.curves.median()[self.curve_rows]
 
+    def take(self, kept: Bools) -> "Fold":
+        by_patient = ("rows", "score", "group", "curve_rows")
+        return evolve(self, **{name: getattr(self, name)[kept] for name in by_patient})
+
 
 @frozen(eq=False)
 class Predictions:
@@ -49,6 +53,7 @@ class Predictions:
 
     There is one fold unless the basis is `resampled`. Folds need not cover the cohort, and
     their scores are on different scales. `horizons` are the spec's, in years; it may name none.
+    `endpoint` is empty for the cohort's main outcome.
     """
 
     method: str
@@ -57,6 +62,12 @@ class Predictions:
     outcome: Outcome
     folds: tuple[Fold, ...]
     horizons: tuple[float, ...] = ()
+    endpoint: str = ""
+
+    def among(self, patients: Bools) -> "Predictions":
+        """The predictions for just these patients of the cohort."""
+        folds = (fold.take(patients[fold.rows]) for fold in self.folds)
+        return evolve(self, folds=tuple(fold for fold in folds if len(fold.rows)))
 
     @property
     def rows(self) -> Ints:
