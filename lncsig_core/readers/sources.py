@@ -1,0 +1,125 @@
+"""Where a cohort's data are: the entries of a spec's `cohorts`."""
+
+from pathlib import Path
+from typing import ClassVar, Literal, TypeAlias
+
+import pandas as pd
+from attrs import Factory, frozen
+
+from lncsig_core.data.matrix import FileScale
+
+Unit: TypeAlias = Literal["days", "weeks", "months", "years"]
+
+
+@frozen(eq=False)
+class MatrixSource:
+    """A table of measurements.
+
+    path: the file, or a folder of GDC count files.
+    scale: what the values are; inferred where they leave no doubt.
+    genes_in: whether genes are in rows or columns; inferred from the sample names.
+    sheet: the sheet of a workbook.
+    sample_sheet: the GDC sample sheet, if it is neither in the folder nor beside it.
+    column: the column of STAR files to read, if not `unstranded`.
+    platform: the GEO platform annotation that gives each probe's gene.
+    """
+
+    shorthand: ClassVar[str] = "path"
+
+    path: Path | pd.DataFrame
+    scale: FileScale | None = None
+    genes_in: Literal["rows", "columns"] | None = None
+    sheet: str | None = None
+    sample_sheet: Path | None = None
+    column: str | None = None
+    platform: Path | None = None
+    where: str = ""
+
+
+@frozen(eq=False)
+class Endpoint:
+    """The columns of an outcome.
+
+    time: the column of follow-up times.
+    event: the column that says whether follow-up ended in the event.
+    unit: the unit of time, where the column's name does not give it.
+    event_values: the values that mean the event; all others mean that it was not seen.
+    """
+
+    time: str
+    event: str
+    unit: Unit | None = None
+    event_values: tuple[str, ...] = ()
+    where: str = ""
+
+
+@frozen(eq=False)
+class ClinicalSource:
+    """A table of patients. The portals' own layouts need nothing but the path.
+
+    path: the file.
+    sample: the column that names samples or patients.
+    time: the column of follow-up times.
+    event: the column that says whether follow-up ended in the event.
+    unit: the unit of time, where the column's name does not give it.
+    event_values: the values that mean the event; all others mean that it was not seen.
+    endpoints: further outcomes by name.
+    join: further tables of the same patients, such as Xena's phenotypes or GDC's follow-ups.
+    sheet: the sheet of a workbook.
+    """
+
+    shorthand: ClassVar[str] = "path"
+
+    path: Path | pd.DataFrame
+    sample: str | None = None
+    time: str | None = None
+    event: str | None = None
+    unit: Unit | None = None
+    event_values: tuple[str, ...] = ()
+    endpoints: dict[str, Endpoint] = Factory(dict)
+    join: tuple[Path, ...] = ()
+    sheet: str | None = None
+    where: str = ""
+
+
+@frozen(eq=False)
+class CohortSource:
+    """The files of one cohort.
+
+    expression: the expression of each gene in each tumour.
+    clinical: outcomes and covariates, unless the expression file holds them too.
+    normal: expression in normal tissue, on the same scale.
+    mrna: the expression of protein-coding genes.
+    cnv: copy number by gene.
+    protein: protein levels.
+    annotation: a GTF, a Xena probe map, or a table of gene ids, symbols and biotypes.
+    aliases: a table with the columns `alias` and `symbol`.
+    biotype: keep genes of this biotype, such as lncRNA; protein-coding genes become `mrna`.
+    study: where the patients come from, such as TCGA-LGG.
+    align: whether to align this validation cohort with training; by default, if scales differ.
+    """
+
+    expression: MatrixSource
+    clinical: ClinicalSource | None = None
+    normal: MatrixSource | None = None
+    mrna: MatrixSource | None = None
+    cnv: MatrixSource | None = None
+    protein: MatrixSource | None = None
+    annotation: Path | pd.DataFrame | None = None
+    aliases: Path | pd.DataFrame | None = None
+    biotype: str | None = None
+    study: str | None = None
+    align: bool | None = None
+    where: str = ""
+
+    def files(self) -> list[Path]:
+        """Every file that the cohort is read from."""
+        given = [self.annotation, self.aliases]
+        for matrix in (self.expression, self.normal, self.mrna, self.cnv, self.protein):
+            if matrix:
+                given += [matrix.path, matrix.sample_sheet, matrix.platform]
+        if self.clinical:
+            given += [self.clinical.path, *self.clinical.join]
+        paths = [path for path in given if isinstance(path, Path)]
+        inside = (sorted(path.rglob("*")) if path.is_dir() else [path] for path in paths)
+        return list(dict.fromkeys(file for files in inside for file in files if file.is_file()))
