@@ -1,0 +1,5 @@
+"""Survival numerics on plain arrays, loaded on first use so that importing them costs nothing."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,191 @@
+"""The elastic-net Cox fit at one penalty, by an active-set quasi-Newton method.
+
+With the signs of the non-zero coefficients fixed, the objective is smooth. An approximate inverse
+Hessian of those coefficients is carried along the whole path: a gene that enters borders it, one
+that reaches zero is swept out, and each step corrects it by BFGS, all in O(active^2).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compilation import inner
+from .likelihood import RESIDUAL, Folds, add_scaled, curvature, dot, loglik_at, residuals
+from .types import Floats, Ints
+
+CONVERGED, STALLED, FULL = range(3)
+TOLERANCE = 1e-11  # of Newton's decrement, per patient
+SLACK = 1e-7  # of a zero coefficient's score over its penalty, per patient
+STEPS = 500
+
+
+class Fit(NamedTuple):
+    """One fold's position on the path. Columns are the covariates, then the genes."""
+
+    f: int
+    scale: Floats  # a column's SD in this fold; 0 if unpenalised and infinite if constant
+    beta: Floats
+    score: Floats  # the log-likelihood's gradient
+    sign: Floats  # 0 unless active
+    eta: Floats
+    active: Ints  # column in each slot; the last entry counts them
+    inverse: Floats  # slots x slots
+
+
+class Scratch(NamedTuple):
+    """Arrays that the folds use in turn."""
+
+    state: Floats
+    rows: Floats  # 3 x (patients + 1)
+    slots: Floats  # 6 x slots
+    watched: Ints  # columns that are active or may soon be
+    origin: Floats  # beta before the last step
+
+
+@inner
+def _multiply(inverse: Floats, vector: Floats, k: int, out: Floats) -> None:
+    for a in range(k):
+        out[a] = dot(inverse[a], vector, k)
+
+
+@inner
+def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: float) -> None:
+    """Border the inverse with column j, along the part of j that the others do not explain."""
+    n, k, active, inverse = x.shape[1], fit.active[-1], fit.active, fit.inverse
+    bent, combined, cross, v = work.rows[0], work.rows[1][:n], work.slots[4], work.slots[5]
+    own = curvature(folds, fit.f, work.state, x[j], bent)
+    for a in range(k):
+        cross[a] = -dot(x[active[a]], bent, n)
+    _multiply(inverse, cross, k, v)
+    active[k], v[k], active[-1] = j, 1.0, k + 1
+    for i in range(n):
+        combined[i] = 0.0
+    rest = 0.0
+    for a in range(k + 1):
+        add_scaled(combined, v[a], x[active[a]], n)
+        rest += ridge * (fit.scale[active[a]] * v[a]) ** 2
+        inverse[a, k] = inverse[k, a] = 0.0
+    # Measuring the curvature, instead of subtracting, keeps an inexact inverse positive definite.
+    rest = max(rest + curvature(folds, fit.f, work.state, combined, bent), 1e-8 * own, 1e-10)
+    for a in range(k + 1):
+        add_scaled(inverse[a], v[a] / rest, v, k + 1)
+
+
+@inner
+def _remove(fit: Fit, slot: int, direction: Floats, column: Floats) -> None:
+    """Hold a slot's coefficient at zero, and give the slot to the last active column."""
+    k, inverse = fit.active[-1], fit.inverse
+    for a in range(k):
+        column[a] = inverse[slot, a]
+    add_scaled(direction, -direction[slot] / column[slot], column, k)
+    for a in range(k):
+        add_scaled(inverse[a], -column[a] / column[slot], column, k)
+    k -= 1
+    for a in range(k + 1):
+        inverse[slot, a] = inverse[k, a]
+    for a in range(k):
+        inverse[a, slot] = inverse[a, k]
+    j = fit.active[slot]
+    fit.beta[j] = fit.sign[j] = 0.0
+    fit.active[slot], direction[slot], fit.active[-1] = fit.active[k], direction[k], k
+
+
+@inner
+def _walk(fit: Fit, direction: Floats, column: Floats) -> None:
+    """Follow the quadratic model to its minimum, dropping each gene that reaches zero."""
+    while True:
+        k, length, slot = fit.active[-1], 1.0, -1
+        for a in range(k):
+            j = fit.active[a]
+            if fit.scale[j] and direction[a] * fit.sign[j] < 0:
+                reach = abs(fit.beta[j] / direction[a])
+                if reach < length:
+                    length, slot = reach, a
+        for a in range(k):
+            fit.beta[fit.active[a]] += length * direction[a]
+            direction[a] *= 1.0 - length
+        if slot < 0:
+            return
+        _remove(fit, slot, direction, column)
+
+
+@inner
+def solve(
+    x: Floats, folds: Folds, fit: Fit, work: Scratch, count: int, lasso: float, ridge: float
+) -> tuple[int, float]:
+    """Minimise over the first `count` watched columns; return a status and the log-likelihood."""
+    n, beta, score, scale, sign = x.shape[1], fit.beta, fit.score, fit.scale, fit.sign
+    active, inverse, watched, eta = fit.active, fit.inverse, work.watched, fit.eta
+    slope, direction = work.slots[0], work.slots[1]
+    moved, change = work.slots[2], work.slots[3]
+    best, loglik, halvings = np.inf, 0.0, 0
+    for step in range(STEPS):
+        for i in range(n):
+            eta[i] = 0.0
+        objective = 0.0
+        for w in range(count):
+            j = watched[w]
+            if beta[j]:
+                add_scaled(eta, beta[j], x[j], n)
+                size = abs(beta[j]) * scale[j]
+                objective += size * (lasso + ridge * size / 2)
+        loglik = loglik_at(folds, fit.f, eta, work.state)
+        objective -= loglik
+        if not objective <= best + 1e-13 * n:
+            halvings += 1
+            if step == 0 or halvings > 40:
+                break
+            for w in range(count):
+                beta[watched[w]] = (beta[watched[w]] + work.origin[watched[w]]) / 2
+            continue
+        best, halvings = objective, 0
+        residuals(folds, fit.f, work.state)
+
+        k = active[-1]
+        for a in range(k):
+            change[a] = score[active[a]]
+        for w in range(count):
+            j = watched[w]
+            score[j] = dot(x[j], work.state[RESIDUAL], n)
+        if step:
+            for a in range(k):
+                j = active[a]
+                moved[a] = beta[j] - work.origin[j]
+                change[a] += ridge * scale[j] ** 2 * moved[a] - score[j]
+            _bfgs(inverse, moved, change, k, direction)
+
+        entered = False
+        for w in range(count):
+            j = watched[w]
+            if sign[j] or not (beta[j] or abs(score[j]) > lasso * scale[j] + SLACK * n):
+                continue
+            if active[-1] == len(inverse):
+                return FULL, loglik
+            sign[j], entered = 1.0 if (beta[j] if beta[j] else score[j]) > 0 else -1.0, True
+            _admit(x, folds, fit, work, j, ridge)
+        k = active[-1]
+        for a in range(k):
+            j = active[a]
+            slope[a] = score[j] - scale[j] * (lasso * sign[j] + ridge * scale[j] * beta[j])
+        _multiply(inverse, slope, k, direction)
+        if not entered and dot(slope, direction, k) < TOLERANCE * n:
+            return CONVERGED, loglik
+        for w in range(count):
+            work.origin[watched[w]] = beta[watched[w]]
+        _walk(fit, direction, work.slots[4])
+    return STALLED, loglik
+
+
+@inner
+def _bfgs(inverse: Floats, moved: Floats, change: Floats, k: int, image: Floats) -> None:
+    """Correct the inverse so that it maps the gradient's change onto the step."""
+    bend = dot(moved, change, k)
+    _multiply(inverse, change, k, image)
+    expected = dot(change, image, k)
+    if not (bend > 1e-3 * expected and bend > 1e-20):
+        return
+    add_scaled(image, -(1 + expected / bend) / 2, moved, k)
+    for a in range(k):
+        row, first, second = inverse[a], moved[a] / bend, image[a] / bend
+        for b in range(k):
+            row[b] -= first * image[b] + second * moved[b]

@@ -1,0 +1,59 @@
+"""How loops are compiled and cached."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_KERNELS = Path(__file__).parent
+_njit: Any = functools.partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def compiled(function: F) -> F:
+    """Compile a loop with numba: it releases the GIL, divides as numpy does and is cached on disk.
+
+    The cache is dropped when any file of the function's package or of the kernels changes.
+    Where no folder is writable, the function is compiled once per process.
+    """
+    dispatcher = _njit(nogil=True)(function)
+    if not numba.config.DISABLE_JIT:
+        with contextlib.suppress(RuntimeError):  # numba found nowhere to write
+            dispatcher._cache = _PackageCache(function)
+    return cast(F, dispatcher)
+
+
+def inner(function: F) -> F:
+    """Compile a helper that only compiled code calls and that allocates nothing.
+
+    Leaving out the Python wrapper and reference counts halves the compile time. Sums may be
+    reordered, so that they vectorise.
+    """
+    options = {"no_cpython_wrapper": True, "_nrt": False, "fastmath": {"reassoc", "contract"}}
+    return cast(F, _njit(**options)(function))
+
+
+class _PackageCache(FunctionCache):  # type: ignore[misc]
+    """numba watches only a function's own file, although its callees are compiled into it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        source = Path(inspect.getfile(function))
+        stamp = self._impl.locator.get_source_stamp(), _digest(source.parent), _digest(_KERNELS)
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+
+@functools.cache
+def _digest(folder: Path) -> bytes:
+    """Hash the sources of the package that holds a folder, or else the scripts in the folder."""
+    if folder != _KERNELS and (folder.parent / "__init__.py").exists():
+        return _digest(folder.parent)
+    sources = folder.rglob("*.py") if (folder / "__init__.py").exists() else folder.glob("*.py")
+    return hashlib.sha256(b"".join(p.read_bytes() for p in sorted(sources) if p.is_file())).digest()

@@ -1,0 +1,142 @@
+"""Cox regression: one model, or one model for each gene."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from .models import Estimates, as_matrix, fit_models
+from .risk_sets import RiskSets, patient_rows, risk_sets
+from .significance import chi_square_p, normal_p
+from .types import Bools, Floats, Ties
+
+
+@attrs.frozen(eq=False)
+class _Coefficients:
+    beta: Floats
+    se: Floats
+    flags: NDArray[np.int8]
+    """A `Flag` value for each column."""
+
+    @property
+    def usable(self) -> Bools:
+        """Whether each column has a finite, converged estimate."""
+        return np.logical_not(self.flags)
+
+    @property
+    def wald_p(self) -> Floats:
+        """Two-sided Wald P of each column; NaN where flagged."""
+        return normal_p(np.where(self.flags, np.nan, self.beta / self.se))
+
+
+@attrs.frozen(eq=False)
+class CoxFit(_Coefficients):
+    """One Cox model. Constant and collinear columns have beta 0 and se NaN."""
+
+    covariance: Floats
+    loglik: float
+    null_loglik: float
+
+    @property
+    def ok(self) -> bool:
+        """Whether every column is usable."""
+        return not self.flags.any()
+
+    @property
+    def df(self) -> int:
+        """The number of coefficients estimated."""
+        return int(np.count_nonzero(~np.isnan(self.se)))
+
+    @property
+    def lr_p(self) -> float:
+        """Likelihood-ratio P against the model with no columns; NaN if this is that model."""
+        return chi_square_p(2 * (self.loglik - self.null_loglik), self.df)
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion."""
+        return 2 * (self.df - self.loglik)
+
+
+@attrs.frozen(eq=False)
+class CoxScreen(_Coefficients):
+    """The covariates plus each gene in turn. A flagged gene has se and P NaN, and loglik -inf."""
+
+    loglik: Floats
+    base_loglik: float
+    """The log-likelihood of the covariates alone."""
+    coefficients: Floats
+    """Genes x (covariates + 1): each joint fit, with the gene last."""
+
+    @property
+    def lr_p(self) -> Floats:
+        """Likelihood-ratio P of adding each gene to the covariates."""
+        gain = np.maximum(self.loglik - self.base_loglik, 0.0)
+        return normal_p(np.where(self.flags, np.nan, np.sqrt(2 * gain)))
+
+
+def cox_fit(
+    x: Floats,
+    time: Floats,
+    event: Bools,
+    *,
+    ties: Ties = "efron",
+    strata: NDArray[Any] | None = None,
+    offset: Floats | None = None,
+    start: Floats | None = None,
+) -> CoxFit:
+    """Fit a Cox model to the columns of x, which may be none. Trouble is flagged, never raised.
+
+    Of collinear columns the first is kept. `start` only saves time.
+    """
+    sets = risk_sets(time, event, ties, strata)
+    out, null, loglik = _fit(sets, x, None, offset, start)
+    se = np.sqrt(out.covariance.diagonal())
+    return CoxFit(out.beta, se, out.flags, out.covariance, loglik, null)
+
+
+def cox_screen(
+    x: Floats,
+    time: Floats,
+    event: Bools,
+    *,
+    covariates: Floats | None = None,
+    ties: Ties = "efron",
+    strata: NDArray[Any] | None = None,
+    start: Floats | None = None,
+) -> CoxScreen:
+    """Fit the covariates jointly with each column of x in turn.
+
+    `start`, a guess at the covariates' coefficients, only saves time.
+    """
+    out, _, base = _fit(risk_sets(time, event, ties, strata), covariates, x, None, start)
+    beta = out.coefficients[:, -1]
+    return CoxScreen(beta, out.gene_se, out.gene_flags, out.gene_loglik, base, out.coefficients)
+
+
+def _fit(
+    sets: RiskSets,
+    covariates: Floats | None,
+    x: Floats | None,
+    offset: Floats | None,
+    start: Floats | None,
+) -> tuple[Estimates, float, float]:
+    n = len(sets.order)
+    if n == 0:
+        raise ValueError("a Cox model needs at least one patient")
+    z, genes = as_matrix(patient_rows(covariates, n)), as_matrix(patient_rows(x, n))
+    c, p = z.columns, genes.columns
+    out = Estimates(
+        np.zeros(c), np.empty((c, c)), np.zeros(c, np.int8),
+        np.empty((p, c + 1)), np.empty(p), np.empty(p), np.empty(p, np.int8),
+    )  # fmt: skip
+    if start is not None:
+        out.beta[:] = start
+    shift = np.zeros(n)
+    if offset is not None:
+        shift += patient_rows(offset, n)[sets.order, 0]
+        if not np.isfinite(shift).all():
+            raise ValueError("the offset must be finite")
+        shift -= shift.mean()
+    return out, *fit_models(sets, z, genes, shift, out)

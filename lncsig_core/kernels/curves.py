@@ -1,0 +1,57 @@
+"""Kaplan-Meier curves and the baseline hazard, in plain numpy."""
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .types import Bools, Floats, Ints
+
+
+@attrs.frozen(eq=False)
+class SurvivalCurve:
+    """A right-continuous step function that starts at 1, given at every distinct time."""
+
+    times: Floats
+    survival: Floats
+    at_risk: Ints
+    events: Ints
+
+    def at(self, t: ArrayLike) -> Floats:
+        """S(t); the last value is carried forward."""
+        return np.append(1.0, self.survival)[np.searchsorted(self.times, np.asarray(t), "right")]
+
+    def before(self, t: ArrayLike) -> Floats:
+        """S just before t."""
+        return np.append(1.0, self.survival)[np.searchsorted(self.times, np.asarray(t), "left")]
+
+
+def kaplan_meier(time: Floats, event: Bools) -> SurvivalCurve:
+    """Estimate the probability of surviving."""
+    times, at_risk, deaths, _ = _life_table(time, event)
+    return _product_limit(times, at_risk, deaths)
+
+
+def censoring_curve(time: Floats, event: Bools) -> SurvivalCurve:
+    """Estimate the probability of remaining uncensored; at a tie, deaths come first."""
+    times, at_risk, deaths, censored = _life_table(time, event)
+    return _product_limit(times, at_risk - deaths, censored)
+
+
+def baseline_hazard(eta: Floats, time: Floats, event: Bools) -> tuple[Floats, Floats]:
+    """Return the death times and Breslow's cumulative hazard at eta = 0. Centre eta first."""
+    times, slot = np.unique(time, return_inverse=True)
+    deaths = np.bincount(slot, event)
+    at_risk = np.bincount(slot, np.exp(eta))[::-1].cumsum()[::-1]
+    died = deaths > 0
+    return times[died], np.cumsum(deaths[died] / at_risk[died], dtype=np.float64)
+
+
+def _life_table(time: Floats, event: Bools) -> tuple[Floats, Ints, Ints, Ints]:
+    times, slot, leaving = np.unique(time, return_inverse=True, return_counts=True)
+    deaths = np.bincount(slot[np.asarray(event, dtype=bool)], minlength=len(times))
+    return times, leaving[::-1].cumsum()[::-1], deaths, leaving - deaths
+
+
+def _product_limit(times: Floats, at_risk: Ints, events: Ints) -> SurvivalCurve:
+    survival = np.cumprod(1 - events / np.maximum(at_risk, 1), dtype=np.float64)
+    return SurvivalCurve(times, survival, at_risk, events)

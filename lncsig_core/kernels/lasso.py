@@ -1,0 +1,155 @@
+"""The lasso and elastic-net Cox path, and its cross-validation, in glmnet's conventions."""
+
+import attrs
+import numpy as np
+
+from .active_set import CONVERGED, FULL, Scratch
+from .folds import mean_loss, training_masks
+from .likelihood import fold_risk_sets, saturated_loglik
+from .path import Fits, Trace, walk_path
+from .risk_sets import patient_rows
+from .types import Bools, Floats, Ints, Ties
+
+_GRID = np.linspace(0, 1, 100)
+_BLOCK = 256  # columns standardised at once
+
+
+@attrs.frozen(eq=False)
+class CoxPath:
+    """Solutions from the heaviest penalty down, on the columns' own scales."""
+
+    penalties: Floats
+    beta: Floats
+    """Penalties x genes."""
+    covariate_beta: Floats
+    loglik: Floats
+    converged: bool
+    """False if the path was cut short at a penalty that could not be solved."""
+
+    @property
+    def nonzero(self) -> Ints:
+        """The number of genes in the model at each penalty."""
+        return np.asarray(np.count_nonzero(self.beta, axis=1))
+
+
+@attrs.frozen(eq=False)
+class CoxPathCV(CoxPath):
+    """A path with its held-out deviance per death."""
+
+    loss: Floats
+    se: Floats
+
+    @property
+    def index_min(self) -> int:
+        """The position of lambda.min."""
+        return int(self.loss.argmin())
+
+    @property
+    def index_1se(self) -> int:
+        """The position of lambda.1se, the heaviest penalty within one SE of the minimum."""
+        return int(np.argmax(self.loss <= (self.loss + self.se)[self.index_min]))
+
+
+def cox_path(
+    x: Floats,
+    time: Floats,
+    event: Bools,
+    *,
+    l1_ratio: float = 1.0,
+    covariates: Floats | None = None,
+    penalties: Floats | None = None,
+    ties: Ties = "breslow",
+) -> CoxPath:
+    """Minimise -loglik / n + penalty * (l1_ratio * |b| + (1 - l1_ratio) * b^2 / 2) over penalties.
+
+    b holds the standardised genes' coefficients; covariates are not penalised. `penalties` must
+    decrease, and defaults to glmnet's grid, which starts with no gene in the model.
+    """
+    path = _path(x, time, event, None, l1_ratio, covariates, penalties, ties, True)
+    return CoxPath(path.penalties, path.beta, path.covariate_beta, path.loglik, path.converged)
+
+
+def cox_path_cv(
+    x: Floats,
+    time: Floats,
+    event: Bools,
+    folds: Ints,
+    *,
+    l1_ratio: float = 1.0,
+    covariates: Floats | None = None,
+    penalties: Floats | None = None,
+    ties: Ties = "breslow",
+    whole_path: bool = False,
+) -> CoxPathCV:
+    """Cross-validate `cox_path` on one shared grid, stopping once well past the lowest loss."""
+    return _path(x, time, event, folds, l1_ratio, covariates, penalties, ties, whole_path)
+
+
+def _path(
+    x: Floats,
+    time: Floats,
+    event: Bools,
+    labels: Ints | None,
+    l1_ratio: float,
+    covariates: Floats | None,
+    penalties: Floats | None,
+    ties: Ties,
+    whole_path: bool,
+) -> CoxPathCV:
+    if not 0 < l1_ratio <= 1:
+        raise ValueError(f"l1_ratio must be above 0 and at most 1, not {l1_ratio}")
+    n = len(time)
+    x, covariates = patient_rows(x, n), patient_rows(covariates, n)
+    c, p = covariates.shape[1], covariates.shape[1] + x.shape[1]
+    order, folds = fold_risk_sets(time, event, ties, training_masks(labels, n))
+    columns, unit, scale = _standardise(covariates, x, order, folds.training)
+    grid = (0.01 if n < p else 1e-4) ** _GRID if penalties is None else np.array(penalties, float)
+    if not (len(grid) and grid[-1] >= 0 and (grid[1:] <= grid[:-1]).all()):
+        raise ValueError("penalties must decrease and not be negative")
+    saturated, k = saturated_loglik(folds), len(scale)
+    status, slots = FULL, min(p, 512)
+    while status == FULL:
+        beta, score, sign, history = np.zeros((4, k, p))
+        active, inverse = np.zeros((k, slots + 1), np.int64), np.empty((k, slots, slots))
+        fits = Fits(scale, beta, score, sign, np.empty((k, n)), active, inverse, history)
+        work = Scratch(
+            np.empty((5, n + 1)), np.empty((2, n + 1)), np.empty((6, slots)),
+            np.empty(p, np.int64), np.empty(p),
+        )  # fmt: skip
+        steps = len(grid)
+        trace = Trace(grid.copy(), np.empty((steps, p)), np.empty(steps), np.empty((steps, k - 1)))
+        options = float(l1_ratio), penalties is None, bool(whole_path)
+        steps, status = walk_path(columns, folds, fits, work, trace, saturated, *options)
+        slots = min(p, 3 * slots)
+    beta = trace.beta[:steps] * unit
+    held_out = (folds.counts[0] - folds.counts[1:]).astype(np.float64)
+    return CoxPathCV(
+        trace.penalties[:steps], beta[:, c:], beta[:, :c], trace.loglik[:steps],
+        status == CONVERGED, *mean_loss(trace.deviance[:steps], held_out),
+    )  # fmt: skip
+
+
+def _standardise(
+    covariates: Floats, x: Floats, order: Ints, training: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return standardised columns x sorted patients, 1 / SD, and each fold's `Fit.scale`."""
+    c = covariates.shape[1]
+    columns = np.empty((c + x.shape[1], len(order)))
+    columns[:c] = covariates[order].T
+    for first in range(0, x.shape[1], _BLOCK):
+        columns[c + first : c + first + _BLOCK] = x[order, first : first + _BLOCK].T
+    unit, variance = np.zeros(len(columns)), np.empty((len(training), len(columns)))
+    share = training / training.sum(axis=1, keepdims=True)
+    for first in range(0, len(columns), _BLOCK):
+        part = slice(first, first + _BLOCK)
+        block = columns[part]
+        block[~np.isfinite(block).all(axis=1)] = 0.0
+        centre = block.mean(axis=1)
+        block -= centre[:, None]
+        deviation = np.sqrt(np.einsum("gi,gi->g", block, block) / len(order))
+        np.divide(1.0, deviation, out=unit[part], where=deviation > 1e-13 * np.abs(centre))
+        block *= unit[part, None]
+        variance[:, part] = share @ (block**2).T - (share @ block.T) ** 2
+    scale = np.sqrt(np.where(variance > 1e-12, variance, np.inf))
+    scale[:, :c] = 0.0
+    return columns, unit, scale

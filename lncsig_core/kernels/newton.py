@@ -1,0 +1,192 @@
+"""Newton's method for eight Cox models that share their covariates and differ in one gene.
+
+Columns are standardised, and the gene is the last coefficient. The information is
+sum(weight * x x') over patients minus sum(mean mean') over deaths, where a patient's weight is
+their expected number of deaths and `mean` is the risk-weighted mean of a death's risk set.
+"""
+
+import math
+from typing import NamedTuple
+
+from .compilation import inner
+from .likelihood import ETA_LIMIT
+from .risk_sets import BEFORE, LAST, ROW, RiskSets
+from .simd import (
+    WIDTH,
+    Lanes,
+    absolute,
+    exp,
+    exponent,
+    lane,
+    larger,
+    lesser,
+    log,
+    mantissa,
+    spread,
+    where,
+)
+from .types import Floats
+
+FLAT = 1e-9  # information per death below which a direction counts as flat
+STEP_TOLERANCE = 2e-7
+PASSES = 60
+
+
+class Work(NamedTuple):
+    """Scratch arrays of lanes."""
+
+    risk: Lanes  # by patient
+    total: Lanes
+    weight: Lanes
+    hazard: Lanes  # by death
+    mean: Lanes  # coefficient x death
+    info: Lanes  # lower triangle; `factorise` overwrites it with L of L D L'
+    pivot: Lanes  # by coefficient: D
+    score: Lanes
+    beta: Lanes
+    direction: Lanes
+    step: Lanes
+    reach: Lanes  # largest absolute value in the column
+
+
+@inner
+def evaluate(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work) -> Lanes:
+    """Return the log-likelihood at `work.beta`, and fill the score and the information."""
+    c, n = z.shape
+    deaths, share, bounds = sets.deaths, sets.share, sets.bounds
+    risk, total, weight, hazard, beta = work.risk, work.total, work.weight, work.hazard, work.beta
+    zero = spread(0.0)
+    for i in range(n):
+        eta = gene[i] * beta[c] + offset[i]
+        for a in range(c):
+            eta += beta[a] * z[a, i]
+        risk[i] = lesser(larger(eta, -ETA_LIMIT), ETA_LIMIT)
+    for s in range(len(bounds) - 1):
+        running = zero
+        for i in range(max(bounds[s], 0), bounds[s + 1]):
+            risk[i] = exp(risk[i])
+            running += risk[i]
+            total[i], weight[i] = running, zero
+    total[n] = weight[n] = zero
+
+    # One logarithm serves all deaths: their probabilities are multiplied, exponents set aside.
+    product, powers = spread(1.0), zero
+    for k in range(len(share)):
+        last, before = deaths[k, LAST], deaths[k, BEFORE]
+        jump = 1.0 / (total[last] * (1.0 - share[k]) + total[before] * share[k])
+        hazard[k] = jump
+        weight[last] += jump * (1.0 - share[k])
+        weight[before] += jump * share[k]
+        product *= jump * risk[deaths[k, ROW]]
+        powers += exponent(product)
+        product = mantissa(product)
+    for s in range(len(bounds) - 1):
+        running = zero
+        for i in range(bounds[s + 1] - 1, max(bounds[s], 0) - 1, -1):
+            running += weight[i]
+            weight[i] = running * risk[i]
+    for a in range(c + 1):
+        differentiate(sets, z, gene, a, work)
+    return log(product) + powers * math.log(2.0)
+
+
+@inner
+def differentiate(sets: RiskSets, z: Floats, gene: Lanes, a: int, work: Work) -> None:
+    """Fill one column's score and its row of the information, given the rows above."""
+    c, n = z.shape
+    deaths, share, bounds = sets.deaths, sets.share, sets.bounds
+    risk, total, weight, mean, info = work.risk, work.total, work.weight, work.mean, work.info
+    zero = spread(0.0)
+    for s in range(len(bounds) - 1):
+        running = zero
+        for i in range(max(bounds[s], 0), bounds[s + 1]):
+            running += risk[i] * (gene[i] if a == c else spread(z[a, i]))
+            total[i] = running
+    score = square = zero
+    for k in range(len(share)):
+        summed = total[deaths[k, LAST]] * (1.0 - share[k]) + total[deaths[k, BEFORE]] * share[k]
+        average = summed * work.hazard[k]
+        mean[a, k] = average
+        score += (gene[deaths[k, ROW]] if a == c else spread(z[a, deaths[k, ROW]])) - average
+        square -= average * average
+    for i in range(n):
+        value = gene[i] if a == c else spread(z[a, i])
+        total[i] = weight[i] * value
+        square += total[i] * value
+    work.score[a], info[a, a] = score, square
+    # Four sums at a time keep the arithmetic units busy; spare ones repeat the last.
+    for b0 in range(0, a, 4):
+        b1, b2, b3 = min(b0 + 1, a - 1), min(b0 + 2, a - 1), min(b0 + 3, a - 1)
+        s0 = s1 = s2 = s3 = zero
+        for i in range(n):
+            s0 += total[i] * z[b0, i]
+            s1 += total[i] * z[b1, i]
+            s2 += total[i] * z[b2, i]
+            s3 += total[i] * z[b3, i]
+        for k in range(len(share)):
+            s0 -= mean[a, k] * mean[b0, k]
+            s1 -= mean[a, k] * mean[b1, k]
+            s2 -= mean[a, k] * mean[b2, k]
+            s3 -= mean[a, k] * mean[b3, k]
+        info[a, b0], info[a, b1], info[a, b2], info[a, b3] = s0, s1, s2, s3
+
+
+@inner
+def factorise(work: Work, flat: float) -> None:
+    """Factorise the information and solve for Newton's direction, which skips flat columns."""
+    info, pivot, direction = work.info, work.pivot, work.direction
+    m = len(pivot)
+    for a in range(m):
+        rest, score = info[a, a], work.score[a]
+        for b in range(a):
+            value = info[a, b]
+            for k in range(b):
+                value -= info[k, a] * info[b, k]
+            info[b, a] = value
+            info[a, b] = value * info[b, b]
+            rest -= value * info[a, b]
+            score -= info[a, b] * direction[b]
+        pivot[a], direction[a] = rest, score
+        info[a, a] = where(rest > flat, 1.0 / rest, 0.0)
+    for a in range(m - 1, -1, -1):
+        # Flat but sloping is an overshoot, to be walked back.
+        moves = (pivot[a] > flat) + (absolute(direction[a]) > 1e3 * flat)
+        value = where(moves, direction[a] / larger(pivot[a], flat), 0.0)
+        for b in range(a + 1, m):
+            value -= info[b, a] * direction[b]
+        direction[a] = value
+
+
+@inner
+def maximise(
+    sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work, loglik: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Climb from an evaluated, factorised start; return the log-likelihood and who converged.
+
+    A finished lane stays where it is, so waiting for the others does not change it.
+    """
+    beta, step, direction = work.beta, work.step, work.direction
+    best, done = loglik, spread(0.0)
+    for _ in range(PASSES):
+        accepted = loglik > best - 1e-11 * (1.0 - best)
+        size, excess = spread(0.0), spread(1.0)
+        for a in range(len(beta)):
+            size = larger(size, absolute(direction[a]))
+            # A step at most doubles a coefficient and adds 5 to anyone's linear predictor.
+            allowed = absolute(beta[a]) + 5.0 / work.reach[a]
+            excess = larger(excess, absolute(direction[a]) / allowed)
+        done = accepted * (size < STEP_TOLERANCE)
+        finished = 0.0
+        for j in range(WIDTH):
+            finished += lane(done, j)
+        if finished == WIDTH:
+            break
+        for a in range(len(beta)):
+            step[a] = where(accepted, direction[a] / excess, step[a] * 0.5)
+            beta[a] = where(done, beta[a], where(accepted, beta[a] + step[a], beta[a] - step[a]))
+        best = where(accepted, loglik, best)
+        loglik = evaluate(sets, z, gene, offset, work)
+        factorise(work, FLAT * len(sets.share))
+    for a in range(len(beta)):
+        beta[a] += where(done, direction[a], 0.0)
+    return loglik, done

@@ -1,0 +1,144 @@
+"""The compiled walk down the penalties, with all folds abreast."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .active_set import CONVERGED, FULL, SLACK, Fit, Scratch, solve
+from .compilation import compiled, inner
+from .likelihood import RESIDUAL, Folds, dot, loglik_at
+from .types import Floats, Ints
+
+PATIENCE = 5  # penalties past the best one before the walk may stop
+MARGIN = 12.0  # held-out deviance above the best that ends the walk
+
+
+class Fits(NamedTuple):
+    """The fields of `Fit`, with a row for each fold."""
+
+    scale: Floats
+    beta: Floats
+    score: Floats
+    sign: Floats
+    eta: Floats
+    active: Ints
+    inverse: Floats
+    history: Floats  # beta at the last two penalties
+
+
+class Trace(NamedTuple):
+    """What the walk records, with a row for each penalty."""
+
+    penalties: Floats
+    beta: Floats
+    loglik: Floats
+    deviance: Floats  # held-out, for each fold
+
+
+@inner
+def _advance(
+    x: Floats, folds: Folds, fit: Fit, work: Scratch, lasso: float, ridge: float, bar: float
+) -> tuple[int, float]:
+    """Solve among columns whose last score passed `bar`, then check all the others."""
+    n, count, status, loglik = x.shape[1], -1, CONVERGED, 0.0
+    while status == CONVERGED:
+        if count >= 0:
+            missed, w = False, 0
+            for j in range(len(x)):
+                if w < count and work.watched[w] == j:
+                    w += 1
+                    continue
+                fit.score[j] = dot(x[j], work.state[RESIDUAL], n)
+                missed |= abs(fit.score[j]) > lasso * fit.scale[j] + SLACK * n
+            if not missed:
+                break
+        count = 0
+        for j in range(len(x)):
+            if fit.sign[j] or fit.beta[j] or abs(fit.score[j]) >= bar * fit.scale[j]:
+                work.watched[count] = j
+                count += 1
+        status, loglik = solve(x, folds, fit, work, count, lasso, ridge)
+    return status, loglik
+
+
+@inner
+def _extrapolate(fit: Fit, history: Floats, ratio: float) -> None:
+    """Start the next penalty on the line through the last two solutions, keeping the signs."""
+    for a in range(fit.active[-1]):
+        j = fit.active[a]
+        last = fit.beta[j]
+        guess = last + ratio * (last - history[j])
+        history[j] = last
+        fit.beta[j] = guess if guess * last > 0 else 0.0 if fit.scale[j] else last
+
+
+@compiled
+def walk_path(
+    x: Floats,
+    folds: Folds,
+    fits: Fits,
+    work: Scratch,
+    trace: Trace,
+    saturated: Floats,
+    l1_ratio: float,
+    automatic: bool,
+    whole_path: bool,
+) -> tuple[int, int]:
+    """Fill the trace; return how many penalties were solved and the last status.
+
+    If `automatic`, the penalties are fractions of the smallest one that admits no gene, and the
+    path ends by glmnet's rule.
+    """
+    penalties, n = trace.penalties, x.shape[1]
+    best, best_step, null, everyone = np.inf, 0, 0.0, np.int64(0)
+    for step in range(-1, len(penalties)):  # step -1 fits the covariates alone
+        total = 0.0
+        for f in range(len(saturated)):
+            fit = Fit(
+                f, fits.scale[f], fits.beta[f], fits.score[f], fits.sign[f], fits.eta[f],
+                fits.active[f], fits.inverse[f],
+            )  # fmt: skip
+            size = dot(folds.training[f], folds.training[f], n)
+            lasso, ridge, bar = 1e300, 0.0, 1e300
+            if step >= 0:
+                penalty, last = penalties[step], penalties[max(step - 1, 0)]
+                lasso, ridge = size * penalty * l1_ratio, size * penalty * (1 - l1_ratio)
+                bar = size * l1_ratio * (2 * penalty - last)  # the sequential strong rule
+                gap = penalties[step - 2] - last if step > 1 else 0.0
+                _extrapolate(fit, fits.history[f], min((last - penalty) / gap, 1) if gap else 0.0)
+            status, loglik = _advance(x, folds, fit, work, lasso, ridge, bar)
+            if status == FULL or (status != CONVERGED and step >= 0):
+                return max(step, 0), status
+            if step >= 0 and f == 0:
+                trace.loglik[step] = loglik
+                for j in range(len(x)):
+                    trace.beta[step, j] = fit.beta[j]
+            elif step >= 0:
+                joint = loglik_at(folds, everyone, fit.eta, work.state)  # type: ignore[arg-type]
+                trace.deviance[step, f - 1] = 2 * (saturated[0] - joint - saturated[f] + loglik)
+                total += trace.deviance[step, f - 1]
+            elif f == 0:
+                for i in range(n):
+                    work.rows[0, i] = 0.0
+                null = loglik_at(folds, f, work.rows[0][:n], work.state)
+                largest = 0.0
+                for j in range(len(x)):
+                    largest = max(largest, abs(fit.score[j]) if fit.scale[j] else 0.0)
+                for k in range(len(penalties) if automatic else 0):
+                    penalties[k] *= largest / (n * l1_ratio)
+                if automatic and largest <= SLACK * n:
+                    penalties = penalties[:1]
+        if step < 0:
+            continue
+        if total < best:
+            best, best_step = total, step
+        if not whole_path and step - best_step >= PATIENCE and total > best + MARGIN:
+            return step + 1, CONVERGED
+        if step + 1 == len(penalties):
+            break
+        if automatic and step >= 4:
+            gain = trace.loglik[step] - null
+            slowed = trace.loglik[step] - trace.loglik[step - 4] < 1e-3 * gain
+            if slowed or gain > 0.99 * (saturated[0] - null):
+                return step + 1, CONVERGED
+    return len(penalties), CONVERGED

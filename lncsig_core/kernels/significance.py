@@ -1,0 +1,101 @@
+"""Log-rank tests, P values and false discovery rates, in plain numpy."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from .types import Bools, Floats
+
+_BLOCK = 2**17  # cells of a matrix handled at once
+
+
+@attrs.frozen(eq=False)
+class Logrank:
+    """A log-rank test. Statistic and P are NaN when no two groups can be compared."""
+
+    statistic: float
+    p: float
+    df: int
+    groups: NDArray[Any]
+    """The distinct labels, sorted; `observed` and `expected` deaths follow this order."""
+    observed: Floats
+    expected: Floats
+
+
+@attrs.frozen(eq=False)
+class LogrankScreen:
+    """A two-group log-rank test for each column; z > 0 when the marked patients die sooner."""
+
+    z: Floats
+    p: Floats
+
+
+def normal_p(z: Floats) -> Floats:
+    """Two-sided P of standard normal statistics."""
+    return np.asarray(2 * special.ndtr(-np.abs(z)))
+
+
+def chi_square_p(statistic: float, df: int) -> float:
+    """Upper-tail P; NaN without degrees of freedom."""
+    return float(special.chdtrc(df, max(statistic, 0.0))) if df else np.nan
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    """Adjust P values for the false discovery rate. A NaN counts as a test and stays NaN."""
+    p = np.asarray(p, dtype=np.float64)
+    order = np.argsort(p)[::-1]
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.fmin.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def logrank(
+    groups: NDArray[Any], time: Floats, event: Bools, *, strata: NDArray[Any] | None = None
+) -> Logrank:
+    """Test whether two or more groups share one survival curve, within strata if given."""
+    labels, codes = np.unique(groups, return_inverse=True)
+    member = codes[:, None] == np.arange(len(labels))
+    time, event = np.asarray(time), np.asarray(event, dtype=bool)
+    expected, variance = np.zeros(len(labels)), np.zeros((len(labels), len(labels)))
+    layers = np.zeros(len(time)) if strata is None else np.asarray(strata)
+    for layer in np.unique(layers):
+        rows = layers == layer
+        order, at_risk, deaths, spread = _death_times(time[rows], event[rows])
+        share = member[rows][order].cumsum(axis=0)[at_risk - 1] / at_risk[:, None]
+        expected += deaths @ share
+        variance += np.diag(spread @ share) - (share.T * spread) @ share
+    observed = member[event].sum(axis=0, dtype=np.float64)
+    values, vectors = np.linalg.eigh(variance)
+    kept = values > 1e-10 * max(observed.sum(), 1)
+    df = int(kept.sum())
+    terms = ((observed - expected) @ vectors[:, kept]) ** 2 / values[kept]
+    statistic = float(terms.sum()) if df else np.nan
+    return Logrank(statistic, chi_square_p(statistic, df), df, labels, observed, expected)
+
+
+def logrank_screen(high: Bools, time: Floats, event: Bools) -> LogrankScreen:
+    """Test each column of a patients x genes split; a column with one group gives NaN."""
+    high, event = np.asarray(high, dtype=bool), np.asarray(event, dtype=bool)
+    order, at_risk, deaths, spread = _death_times(np.asarray(time), event)
+    z = np.full(high.shape[1], np.nan)
+    width = max(_BLOCK // max(len(high), 1), 1)
+    for first in range(0, len(z), width):
+        block = high[:, first : first + width]
+        share = block[order].cumsum(axis=0, dtype=np.int32)[at_risk - 1] / at_risk[:, None]
+        # einsum, unlike BLAS, rounds a column alike wherever it stands, so equal genes tie.
+        excess = block[event].sum(axis=0) - np.einsum("t,tg->g", deaths, share)
+        variance = np.einsum("t,tg,tg->g", spread, share, 1 - share)
+        np.divide(excess, np.sqrt(variance), out=z[first : first + width], where=variance > 0)
+    return LogrankScreen(z, normal_p(z))
+
+
+def _death_times(time: Floats, event: Bools) -> tuple[NDArray[Any], ...]:
+    """Order patients latest first; per death time, the number at risk, deaths and variance."""
+    order = np.argsort(time)
+    times, deaths = np.unique(time[event], return_counts=True)
+    at_risk = len(time) - np.searchsorted(time[order], times)
+    spread = deaths * (at_risk - deaths) / np.maximum(at_risk - 1, 1)
+    return order[::-1], at_risk, deaths.astype(np.float64), spread
