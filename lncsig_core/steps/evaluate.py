@@ -1,11 +1,11 @@
 """Evaluation, the only place where predictions meet the outcomes of held-out patients."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from lncsig_core.data.arrays import Bools, Floats, Ints
 from lncsig_core.data.cohort import Outcome
@@ -14,6 +14,7 @@ from lncsig_core.steps.outputs import Chart, Table
 from lncsig_core.steps.step import Step
 
 Basis: TypeAlias = Literal["apparent", "resampled", "external"]
+Link: TypeAlias = Literal["identity", "log", "logit"]
 
 
 @frozen(eq=False)
@@ -53,7 +54,8 @@ class Predictions:
 
     There is one fold unless the basis is `resampled`. Folds need not cover the cohort, and
     their scores are on different scales. `horizons` are the spec's, in years; it may name none.
-    `endpoint` is empty for the cohort's main outcome.
+    `endpoint` is empty for the cohort's main outcome. `inflation` is how much folds that share
+    training patients add to a variance, as a factor; the core sets it before any step evaluates.
     """
 
     method: str
@@ -63,11 +65,24 @@ class Predictions:
     folds: tuple[Fold, ...]
     horizons: tuple[float, ...] = ()
     endpoint: str = ""
+    inflation: float = field(default=1.0, kw_only=True)
+
+    def standard_error(self, influence: Floats) -> float:
+        """The standard error of a statistic on which the patients have these influences."""
+        return float(np.sqrt(self.inflation * (influence @ influence)))
 
     def among(self, patients: Bools) -> "Predictions":
         """The predictions for just these patients of the cohort."""
         folds = (fold.take(patients[fold.rows]) for fold in self.folds)
         return evolve(self, folds=tuple(fold for fold in folds if len(fold.rows)))
+
+    def by_patient(self, measure: Callable[[Fold, Outcome], Floats]) -> Floats:
+        """Each patient's mean of `measure(fold, its outcomes)`; NaN for those never scored."""
+        total, times = np.zeros((2, len(self.outcome)))
+        for fold in self.folds:
+            total[fold.rows] += measure(fold, self.outcome.take(fold.rows))
+            times[fold.rows] += 1
+        return np.divide(total, times, out=np.full_like(total, np.nan), where=times > 0)
 
     @property
     def rows(self) -> Ints:
@@ -77,7 +92,13 @@ class Predictions:
 
 @frozen(eq=False)
 class Metric:
-    """A row of metrics.csv. A value that cannot be estimated is NaN, with the reason in `note`."""
+    """A row of metrics.csv. A value that cannot be estimated is NaN, with the reason in `note`.
+
+    influence: for each patient of the cohort, about how much `value` would fall without them.
+        From it the core makes the interval (unless `low` is given) and the paired tests.
+    link: the scale on which the interval is symmetric; `logit` keeps it between 0 and 1.
+    paired: False if a difference between two methods would mean nothing.
+    """
 
     name: str
     value: float
@@ -85,6 +106,18 @@ class Metric:
     low: float = np.nan
     high: float = np.nan
     note: str = ""
+    influence: Floats | None = field(default=None, kw_only=True)
+    link: Link = field(default="identity", kw_only=True)
+    paired: bool = field(default=True, kw_only=True)
+
+    @classmethod
+    def mean(cls, name: str, values: Floats, horizon: float | None = None) -> "Metric":
+        """The mean of a value for each patient of the cohort, leaving out those with NaN."""
+        known = ~np.isnan(values)
+        if not known.any():
+            return cls(name, np.nan, horizon, note="no patient has a value")
+        value = float(values[known].mean())
+        return cls(name, value, horizon, influence=np.where(known, values - value, 0) / known.sum())
 
 
 @frozen

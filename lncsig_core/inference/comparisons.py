@@ -1,0 +1,115 @@
+"""Paired differences between methods, corrected for how many were looked at."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import Factory, evolve, frozen
+from numpy.typing import NDArray
+
+from lncsig_core.data.arrays import Floats
+from lncsig_core.inference.judged import Judged, Key
+from lncsig_core.inference.variance import Z
+from lncsig_core.steps.context import stream
+from lncsig_core.steps.evaluate import Metric
+
+DRAWS = 2000
+
+
+@frozen(eq=False)
+class Multipliers:
+    """Draws of metrics' joint error: one normal weight per patient, times their influences."""
+
+    seed: int
+    patients: int
+    _errors: dict[Metric, NDArray[np.float32]] = Factory(dict)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        rng = stream(self.seed, "multipliers")
+        return rng.standard_normal((DRAWS, self.patients), dtype=np.float32)
+
+    def errors(self, metric: Metric) -> NDArray[np.float32]:
+        if metric not in self._errors:
+            self._errors[metric] = self.weights @ np.asarray(metric.influence, dtype=np.float32)
+        return self._errors[metric]
+
+
+@frozen(eq=False)
+class Difference:
+    """`first` less `second`, on the patients that both methods scored.
+
+    spread: the standard error from testing alone; `se` is the whole.
+    """
+
+    method: str
+    versus: str
+    first: Metric
+    second: Metric
+    spread: float
+    se: float
+    p_adjusted: float = np.nan
+
+    @property
+    def value(self) -> float:
+        return self.first.value - self.second.value
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.value - Z * self.se, self.value + Z * self.se
+
+    @property
+    def p(self) -> float:
+        if self.se > 1e-12:
+            return math.erfc(abs(self.value) / self.se / math.sqrt(2))
+        return 1.0 if abs(self.value) < 1e-12 else np.nan
+
+    def reversed(self) -> "Difference":
+        return evolve(
+            self, method=self.versus, versus=self.method, first=self.second, second=self.first
+        )
+
+
+def difference(one: Judged, other: Judged, key: Key) -> Difference | None:
+    """None if the two share no patients, or either has no estimate on those."""
+    if not (one.scored & other.scored).any():
+        return None
+    one, other = one.beside(other), other.beside(one)
+    first, second = one.paired.get(key), other.paired.get(key)
+    if first is None or second is None or first.influence is None or second.influence is None:
+        return None
+    if np.isnan(first.value - second.value):
+        return None
+    influence = first.influence - second.influence
+    spread = math.sqrt(influence @ influence)
+    se = spread * math.sqrt((one.dependence - other.dependence).inflation)
+    return Difference(one.method, other.method, first, second, spread, se)
+
+
+def compare(
+    pairs: Iterable[tuple[Judged, Judged]], key: Key, multipliers: Multipliers
+) -> list[Difference]:
+    """The pairs' differences, as one family of tests."""
+    found = (difference(one, other, key) for one, other in pairs)
+    return _adjusted([each for each in found if each is not None], multipliers)
+
+
+def _adjusted(family: Sequence[Difference], multipliers: Multipliers) -> list[Difference]:
+    """Single-step max-T: how often the family's largest |z| is as large by chance.
+
+    Unlike Holm's rule, it charges little for a grid of methods that are nearly the same.
+    """
+    tested = [each for each in family if each.se > 1e-12]
+    if len(tested) < 2:
+        return [evolve(each, p_adjusted=each.p) for each in family]
+    largest = np.zeros(DRAWS, dtype=np.float32)
+    for each in tested:
+        errors = multipliers.errors(each.first) - multipliers.errors(each.second)
+        np.maximum(largest, np.abs(errors) / each.spread, out=largest)
+    p: Floats = np.array([each.p for each in family])
+    z = np.array([abs(each.value) / max(each.se, 1e-12) for each in family])
+    simulated = (DRAWS - np.searchsorted(np.sort(largest), z) + 1) / (DRAWS + 1)
+    # The exact bounds matter where the draws are too few to resolve a small P.
+    adjusted = np.clip(simulated, p, p * len(tested))
+    return [evolve(each, p_adjusted=float(q)) for each, q in zip(family, adjusted, strict=True)]

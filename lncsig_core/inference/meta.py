@@ -1,0 +1,53 @@
+"""A random-effects summary of each metric across the external cohorts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from lncsig_core.inference.judged import Judged
+from lncsig_core.inference.variance import ALPHA, Z, from_link, to_link
+from lncsig_core.steps.evaluate import Metric
+
+COLUMNS = (
+    *("method", "endpoint", "metric", "horizon", "cohorts"),
+    *("value", "low", "high", "tau", "i2", "p_heterogeneity"),
+)
+
+
+def across_cohorts(judged: Sequence[Judged]) -> pd.DataFrame:
+    """A row for each method and metric that has an interval in two or more external cohorts."""
+    studies: dict[tuple[str, str, str, float | None], list[Metric]] = {}
+    for each in judged:
+        if each.predictions.basis == "external":
+            for metric in each.metrics:
+                if 0 < _standard_error(metric) < np.inf:
+                    key = (each.method, each.predictions.endpoint, metric.name, metric.horizon)
+                    studies.setdefault(key, []).append(metric)
+    rows = [(*key, len(found), *pool(found)) for key, found in studies.items() if len(found) > 1]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"horizon": float})
+
+
+def pool(metrics: Sequence[Metric]) -> tuple[float, ...]:
+    """Value, low, high, tau (on the link scale), I² and the P of Cochran's Q.
+
+    DerSimonian-Laird weights, with Knapp and Hartung's interval, never narrower than the t
+    interval: with a handful of cohorts, the normal one is far too short.
+    """
+    from scipy.special import chdtrc, stdtrit
+
+    link, df = metrics[0].link, len(metrics) - 1
+    effect = np.array([to_link(metric.value, link) for metric in metrics])
+    fixed = np.array([_standard_error(metric) for metric in metrics]) ** -2
+    q = fixed @ (effect - np.average(effect, weights=fixed)) ** 2
+    tau2 = max(q - df, 0) / (fixed.sum() - fixed @ fixed / fixed.sum())
+    weights = 1 / (1 / fixed + tau2)
+    mean = np.average(effect, weights=weights)
+    se = np.sqrt(max(weights @ (effect - mean) ** 2 / df, 1) / weights.sum())
+    reach = stdtrit(df, 1 - ALPHA / 2) * se
+    estimates = (from_link(mean + by, link) for by in (0, -reach, reach))
+    return (*estimates, np.sqrt(tau2), 1 - df / max(q, df), chdtrc(df, q))
+
+
+def _standard_error(metric: Metric) -> float:
+    return (to_link(metric.high, metric.link) - to_link(metric.low, metric.link)) / (2 * Z)

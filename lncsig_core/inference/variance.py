@@ -1,0 +1,145 @@
+"""Standard errors that allow for folds sharing training patients, and intervals from them.
+
+Summing each patient's influences over the folds gives the variance that testing alone causes.
+Resampling adds a covariance, since patient i helps to train the model that scores j, and j the
+one that scores i. It is nil for a signature that learns nothing from single patients, and about
+the variance of one round of folds for a signature that learns only noise. Between those ends it
+follows how far the folds' signatures drift from the final one (an Efron-Stein bound). With real
+signal, an unstable signature's true C also varies with its training set, so the ceiling doubles.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+from attrs import evolve, frozen
+
+from lncsig_core.data.arrays import Floats
+from lncsig_core.inference.folds import harrell_by_repeat
+from lncsig_core.steps.evaluate import Link, Metric, Predictions
+
+ALPHA = 0.05
+Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+
+# The covariance's ceiling, in variances of one round of folds, against the z of C over a half.
+# Set by simulation, on other cohorts than those of benchmarks/calibration.py.
+SIGNAL, CEILING = (2.0, 4.0), (1.0, 2.0)
+
+
+@frozen
+class Design:
+    """How the folds overlap.
+
+    reciprocity: how often two patients train each other's signatures: 1 for k folds, 0 for a
+        single hold-out.
+    leverage: training patients for each held-out one.
+    """
+
+    reciprocity: float = 0.0
+    leverage: float = 0.0
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> "Design":
+        folds = predictions.folds
+        if predictions.basis != "resampled" or len(folds) < 2:
+            return cls()
+        sizes = np.array([len(fold.rows) for fold in folds])
+        trained = np.array([fold.trained_on for fold in folds])
+        tested = np.zeros((len(folds), len(predictions.outcome)), dtype=np.float32)
+        for flags, fold in zip(tested, folds, strict=True):
+            flags[fold.rows] = 1
+        both = (tested @ tested.T).astype(float)
+        only = sizes[:, None] - both
+        neither = max((sizes + trained).max(), len(predictions.rows)) - both - only - only.T
+        reciprocity = (only * only.T).sum() / max((both * neither).sum(), 1)
+        return cls(min(float(reciprocity), 1.0), float(sizes @ trained / (sizes @ sizes)))
+
+
+@frozen(eq=False)
+class Dependence:
+    """The patients' influences on Harrell's C, or on a difference of two, in three forms.
+
+    total: summed over repeats.
+    rounds: repeat by repeat, scaled so that their squares add to the variance of one round.
+    drift: the same, less the influences that the final signature gives in those folds.
+    signal: how many of one round's standard errors C lies above a half.
+    """
+
+    design: Design
+    total: Floats
+    rounds: Floats
+    drift: Floats
+    signal: float = 0.0
+
+    @classmethod
+    def of(cls, held_out: Predictions, final: Predictions | None, design: Design) -> "Dependence":
+        if not design.reciprocity:
+            return cls(design, np.zeros(0), np.zeros(0), np.zeros(0))
+        value, influence = harrell_by_repeat(held_out)
+        drift = influence
+        if final is not None:
+            drift = influence - harrell_by_repeat(_rescored(held_out, final))[1]
+        rows = np.concatenate([fold.rows for fold in held_out.folds])
+        scale = np.sqrt(np.bincount(rows, minlength=len(held_out.outcome)))
+        rounds = (influence * scale).ravel()
+        signal = (value - 0.5) / np.linalg.norm(rounds) if rounds.any() else 0.0
+        return cls(design, influence.sum(axis=0), rounds, (drift * scale).ravel(), float(signal))
+
+    def __sub__(self, other: "Dependence") -> "Dependence":
+        if self.rounds.shape != other.rounds.shape:  # one of them was scored in a single split
+            return max(self, other, key=lambda side: side.inflation)
+        return Dependence(
+            self.design,
+            self.total - other.total,
+            self.rounds - other.rounds,
+            self.drift - other.drift,
+            (self.signal + other.signal) / 2,
+        )
+
+    @property
+    def inflation(self) -> float:
+        """The whole variance over that of testing alone."""
+        testing = self.total @ self.total
+        if not testing:
+            return 1.0
+        ceiling = np.interp(self.signal, SIGNAL, CEILING) * (self.rounds @ self.rounds)
+        covariance = min(ceiling, self.design.leverage * (self.drift @ self.drift))
+        return float(1 + self.design.reciprocity * covariance / testing)
+
+
+def _rescored(held_out: Predictions, final: Predictions) -> Predictions:
+    score = np.zeros(len(final.outcome))
+    for fold in final.folds:
+        score[fold.rows] = fold.score
+    return evolve(held_out, folds=tuple(evolve(f, score=score[f.rows]) for f in held_out.folds))
+
+
+def to_link(value: float, link: Link) -> float:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if link == "logit":
+            return float(np.log(value) - np.log1p(-value))
+        return float(np.log(value)) if link == "log" else value
+
+
+def from_link(value: float, link: Link) -> float:
+    with np.errstate(over="ignore"):
+        if link == "logit":
+            return float(1 / (1 + np.exp(-value)))
+        return float(np.exp(value)) if link == "log" else value
+
+
+def shifted(value: float, by: float, link: Link) -> float:
+    """`value + by` to first order, but within the link's range; NaN at the edge of that."""
+    slope = {"identity": 1.0, "log": value, "logit": value * (1 - value)}[link]
+    return from_link(to_link(value, link) + by / slope, link) if slope > 1e-12 else np.nan
+
+
+def with_interval(metric: Metric, predictions: Predictions) -> Metric:
+    """The metric with the 95% interval that its influences imply."""
+    if metric.influence is None or not np.isnan(metric.low) or not np.isfinite(metric.value):
+        return metric
+    reach = Z * predictions.standard_error(metric.influence)
+    low, high = (shifted(metric.value, by, metric.link) for by in (-reach, reach))
+    if np.isnan(low):
+        notes = (metric.note, "no interval at the limit of the scale")
+        return evolve(metric, note="; ".join(filter(None, notes)))
+    return evolve(metric, low=low, high=high)

@@ -1,0 +1,67 @@
+"""What the best method's concordance is worth, given that it was picked as the best."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from lncsig_core.inference.comparisons import DRAWS, Multipliers
+from lncsig_core.inference.judged import Judged
+from lncsig_core.inference.variance import ALPHA, Z, shifted
+from lncsig_core.steps.context import stream
+
+
+@frozen
+class Winner:
+    """The method ranked first among `candidates`, by resampled Harrell's C.
+
+    naive: that C, which owes something to luck.
+    corrected: the C to expect of whichever method wins.
+    low, high: a 95% interval for the winner's C that holds whichever method had won.
+    """
+
+    method: str
+    naive: float
+    corrected: float
+    low: float
+    high: float
+    candidates: int
+
+
+def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipliers) -> Winner:
+    """Bootstrap bias-corrected cross-validation (Tsamardinos et al. 2018), on influences.
+
+    Each bootstrap sample picks its best method, which the patients left out then judge. Those
+    patients were scored by signatures that the sampled ones trained, so the plain rule keeps
+    part of the luck. Scaling the influences to the whole variance removes that part too.
+
+    leads: the first method's paired lead over each, its own being zero.
+    """
+    first = ranked[0].concordance
+    value = first.value - np.array(leads)
+    influence = np.array([each.concordance.influence for each in ranked])
+    spread = np.linalg.norm(influence, axis=1)
+    influence *= np.sqrt([each.predictions.inflation for each in ranked])[:, None]
+
+    rng, patients = stream(multipliers.seed, "winner"), influence.shape[1]
+    picked, left_out = [], []
+    for _ in range(DRAWS // 200):
+        counts = rng.poisson(size=(200, patients))
+        picked.append((value + (counts - 1.0) @ influence.T).argmax(axis=1))
+        left_out.append(((counts == 0) * np.e - 1) @ influence.T)
+    errors = np.vstack(left_out)
+    judged = value + errors - errors.mean(axis=0)
+    corrected = min(float(judged[np.arange(DRAWS), np.concatenate(picked)].mean()), first.value)
+
+    lucky = [
+        multipliers.errors(each.concordance) / scale
+        for each, scale in zip(ranked, spread, strict=True)
+        if scale
+    ]
+    reach = Z
+    if len(lucky) > 1:
+        reach = max(Z, float(np.quantile(np.max(lucky, axis=0), 1 - ALPHA / 2)))
+    low = shifted(first.value, -reach * float(np.linalg.norm(influence[0])), "logit")
+    return Winner(
+        ranked[0].method, first.value, corrected, min(low, corrected), first.high, len(ranked)
+    )

@@ -1,0 +1,127 @@
+"""How well scores order patients. Equal scores count a half."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, field, frozen
+from attrs.validators import ge, gt, optional
+
+from lncsig_core import (
+    DAYS_PER_YEAR,
+    Evaluate,
+    Fold,
+    Metric,
+    Outcome,
+    Predictions,
+    Table,
+    harrell_c,
+    kernels,
+    within_folds,
+)
+from lncsig_metrics.censoring import Censoring
+from lncsig_metrics.horizons import AtHorizons, span, unsupported
+
+
+def uno_c(predictions: Predictions, censoring: Censoring, days: float) -> Metric:
+    """Concordance of the pairs whose event came before `days`, weighted by 1 / G(T-)²."""
+
+    def count(fold: Fold, outcome: Outcome) -> "kernels.Concordance":
+        weights = censoring.event_weight[fold.rows] ** 2
+        return kernels.concordance(
+            fold.score, outcome.time, outcome.event, weights=weights, horizon=days
+        )
+
+    return within_folds(predictions, "uno_c", count)
+
+
+def auc(predictions: Predictions, censoring: Censoring, years: float) -> Metric:
+    """The chance that a case by the horizon, weighted by 1 / G(T-), outranks a survivor."""
+    days = years * DAYS_PER_YEAR
+
+    def count(fold: Fold, outcome: Outcome) -> "kernels.Concordance":
+        # On this clock, the only comparable pairs are those of a case and a survivor.
+        beyond = outcome.time > days
+        case = outcome.event & ~beyond
+        clock = case + 2.0 * beyond
+        return kernels.concordance(
+            fold.score, clock, case, weights=censoring.event_weight[fold.rows]
+        )
+
+    metric = within_folds(predictions, "auc", count, years)
+    if np.isnan(metric.value):
+        return evolve(metric, note=unsupported(predictions, days) or metric.note)
+    return metric
+
+
+@frozen
+class Concordance(Evaluate):
+    """Harrell's and Uno's concordance, computed within each fold and then averaged.
+
+    A pair counts when its earlier time is an event, or an event and a censoring share a time.
+
+    until: Uno's C counts events before this many years; by default, the 90th percentile of
+        follow-up.
+    """
+
+    name: ClassVar[str] = "concordance"
+    citation: ClassVar[str] = (
+        "Harrell et al. 1982, JAMA 247:2543; Uno et al. 2011, Stat Med 30:1105"
+    )
+    by_default: ClassVar[bool] = True
+
+    until: float | None = field(default=None, validator=optional(gt(0)))
+
+    def evaluate(self, predictions: Predictions) -> Iterator[Metric]:
+        yield harrell_c(predictions)
+        days = self.until * DAYS_PER_YEAR if self.until else span(predictions)[1]
+        metric = uno_c(predictions, Censoring.of(predictions), days)
+        limit = "" if self.until else f"events before {days / DAYS_PER_YEAR:.3g} years"
+        yield evolve(metric, horizon=self.until, note="; ".join(filter(None, (metric.note, limit))))
+
+
+@frozen
+class Auc(AtHorizons):
+    """Time-dependent AUC, with cumulative cases, dynamic controls and weights for censoring.
+
+    horizons: years; by default the spec's, else those of 1, 3 and 5 that follow-up supports.
+    """
+
+    name: ClassVar[str] = "auc"
+    citation: ClassVar[str] = "Uno et al. 2007, JASA 102:527"
+    by_default: ClassVar[bool] = True
+
+    def evaluate(self, predictions: Predictions) -> Iterator[Metric]:
+        censoring = Censoring.of(predictions)
+        return (auc(predictions, censoring, years) for years in self.years(predictions))
+
+
+@frozen
+class OverTime(Evaluate):
+    """Uno's C and the AUC of held-out patients, as the horizon moves through follow-up.
+
+    points: how many horizons, between the 10th and 90th percentiles of follow-up.
+    """
+
+    name: ClassVar[str] = "over-time"
+    by_default: ClassVar[bool] = True
+
+    points: int = field(default=10, validator=ge(2))
+
+    def evaluate(self, predictions: Predictions) -> Iterator[Table]:
+        if predictions.basis == "apparent":
+            return
+        censoring = Censoring.of(predictions)
+        rows = [
+            (metric.name, days / DAYS_PER_YEAR, metric.value)
+            for days in np.unique(np.linspace(*span(predictions), self.points))
+            for metric in (
+                uno_c(predictions, censoring, days),
+                auc(predictions, censoring, days / DAYS_PER_YEAR),
+            )
+            if not np.isnan(metric.value)
+        ]
+        if rows:
+            data = pd.DataFrame(rows, columns=["metric", "horizon", "value"])
+            yield Table(self.name, "Discrimination over time", data, "Horizons are in years.")
