@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Bools: TypeAlias = NDArray[np.bool_]
+from lncsig_core.kernels.types import Bools as Bools
+from lncsig_core.kernels.types import Floats as Floats
+from lncsig_core.kernels.types import Ints as Ints
+
 Positions: TypeAlias = NDArray[Any]  # integer positions or a boolean mask
 Names: TypeAlias = pd.Index
 

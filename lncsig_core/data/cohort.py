@@ -33,15 +33,27 @@ class Outcome:
     def take(self, rows: Positions) -> "Outcome":
         return Outcome(self.time[rows], self.event[rows])
 
+    def sample(self, share: float, rng: np.random.Generator) -> Bools:
+        """Mask of a random share of the patients, with the same share of the events."""
+        chosen = np.zeros(len(self), dtype=bool)
+        for stratum in (np.flatnonzero(self.event), np.flatnonzero(~self.event)):
+            chosen[rng.permutation(stratum)[: round(share * len(stratum))]] = True
+        return chosen
+
 
 @frozen(eq=False)
 class Cohort:
-    """What screens and fits learn from. `study` names its origin, such as `TCGA-LGG`."""
+    """What screens and fits learn from.
+
+    study: its origin, such as `TCGA-LGG`.
+    patients: everyone who was enrolled, by patient name; a subset keeps the whole list.
+    """
 
     samples: Samples
     outcome: Outcome
     name: str = "cohort"
     study: str | None = None
+    patients: Names = Factory(lambda self: self.samples.ids, takes_self=True)
 
     def __len__(self) -> int:
         return len(self.samples)

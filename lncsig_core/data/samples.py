@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from attrs import Factory, evolve, field, frozen
 
-from lncsig_core.data.arrays import Bools, Floats, Names, Positions
+from lncsig_core.data.arrays import Bools, Floats, Names, Positions, as_names
 from lncsig_core.data.matrix import Matrix, Scale
 from lncsig_core.errors import InputError, unknown
 
@@ -27,6 +27,7 @@ class Samples:
     library_size: of each sample, for counts.
     summed_over: the genes whose sum is the library size, or None if the clinical table gave it.
     aliases: other names of genes (Ensembl ids, old symbols), each with the one row it means.
+    reserve: genes of `all_genes` that were set aside for their biotype; a gene list may name them.
     """
 
     expression: Matrix
@@ -35,6 +36,7 @@ class Samples:
     library_size: Floats | None = None
     summed_over: Names | None = None
     aliases: Mapping[str, str] = Factory(dict)
+    reserve: Names = Factory(lambda: as_names(()))
     _design: Mapping[str, Matrix] = Factory(dict)
     _enrolled: Names = field(default=Factory(lambda self: self.ids, takes_self=True))
 
@@ -131,5 +133,13 @@ class Samples:
 
     def find(self, name: str) -> str | None:
         """The row that measures this gene, under its own name or an alias."""
-        row = name if name in self.genes else self.aliases.get(name)
-        return row if row in self.genes else None
+        rows = (name, self.aliases.get(name))
+        return next((row for row in rows if row in self.genes or row in self.reserve), None)
+
+    def including(self, genes: Iterable[str]) -> "Samples":
+        """With those of these genes that are in `reserve` added to the expression."""
+        extra = self.reserve.intersection(as_names(genes)).difference(self.genes)
+        if not len(extra):
+            return self
+        values = np.hstack([self.values, self.layer("all_genes", extra).values])
+        return self.with_values(values, genes=self.genes.append(extra))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pluggy
 
+from lncsig_core.data.reader import Reader
 from lncsig_core.steps.step import Step
 
 hookspec = pluggy.HookspecMarker("lncsig")
@@ -25,6 +25,6 @@ def lncsig_recipes() -> Iterable[Path]:
 
 
 @hookspec
-def lncsig_readers() -> Iterable[Any]:
-    """The plugin's readers of file formats."""
+def lncsig_readers() -> Iterable[Reader]:
+    """Instances of the plugin's readers. A file goes to the first reader that recognises it."""
     return ()

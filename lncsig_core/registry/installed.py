@@ -1,9 +1,7 @@
 """The registry of what the installed plugins provide."""
 
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -29,7 +27,12 @@ class Offer:
     """A step class or a recipe file, and the package that it came from."""
 
     item: Any
-    package: str
+    module: str
+    distribution: str
+
+    @property
+    def package(self) -> str:
+        return f"{self.module} (from {self.distribution})"
 
 
 @define
@@ -37,11 +40,11 @@ class Registry:
     offers: dict[tuple[str, str], list[Offer]] = Factory(dict)  # by kind (or "recipe") and name
     readers: list[Any] = Factory(list)
     distributions: dict[str, str] = Factory(dict)  # by top-level module
+    versions: dict[str, str] = Factory(dict)  # by distribution
     failures: list[str] = Factory(list)
 
-    def add(self, load: Callable[[], object], module: str, distribution: str) -> None:
-        """Register one plugin, whole or not at all."""
-        package = f"{module} (from {distribution})"
+    def add(self, load: Callable[[], object], module: str, distribution: str) -> str | None:
+        """Register one plugin, whole or not at all. Returns the cause of a failure."""
         try:
             # A manager for each plugin, so that what it raises or offers is known to be its own.
             manager = pluggy.PluginManager("lncsig")
@@ -52,15 +55,13 @@ class Registry:
             items += [(("recipe", p.stem), p) for p in _flat(manager.hook.lncsig_recipes())]
             readers = _flat(manager.hook.lncsig_readers())
         except Exception as error:
-            self.failures.append(
-                f"plugin {package} failed to load: {type(error).__name__}: {error}"
-            )
-            warnings.warn(self.failures[-1], PluginWarning, stacklevel=2)
-            return
+            cause = f"{type(error).__name__}: {error}"
+            return f"plugin {module} (from {distribution}) failed to load: {cause}"
         for key, item in items:
-            self.offers[key] = [*self.offers.get(key, []), Offer(item, package)]
+            self.offers[key] = [*self.offers.get(key, []), Offer(item, module, distribution)]
         self.readers += readers
         self.distributions[module.partition(".")[0]] = distribution
+        return None
 
     def names(self, kind: str) -> list[str]:
         return sorted(name for offered, name in self.offers if offered == kind)
@@ -105,25 +106,14 @@ def _step_key(step: type[Step]) -> tuple[str, str]:
 @cache
 def registry() -> Registry:
     """Everything in the `lncsig` entry-point group."""
-    found = Registry()
+    found, named = Registry(), dict[object, str]()
     for point in sorted(entry_points(group="lncsig"), key=lambda point: point.value):
-        found.add(point.load, point.module, point.dist.name if point.dist else point.name)
+        # Reading a distribution's metadata is slow, and one holds many plugins.
+        if point.dist not in named:
+            metadata = point.dist.metadata if point.dist else {"Name": point.name, "Version": ""}
+            named[point.dist] = metadata["Name"]
+            found.versions[metadata["Name"]] = metadata["Version"]
+        if failure := found.add(point.load, point.module, named[point.dist]):
+            found.failures.append(failure)
+            warnings.warn(failure, PluginWarning, stacklevel=2)
     return found
-
-
-@contextmanager
-def using(*plugins: object) -> Iterator[None]:
-    """For a while, add plugins that are not installed: modules or objects with hook functions."""
-    found = registry()
-    before = attrs.asdict(found, recurse=False)
-    for name, value in before.items():
-        setattr(found, name, value.copy())
-    try:
-        for plugin in plugins:
-            module = getattr(plugin, "__name__", type(plugin).__name__)
-            origin = getattr(sys.modules.get(module), "__file__", None) or "this program"
-            found.add(lambda plugin=plugin: plugin, module, origin)  # type: ignore[misc]
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(found, name, value)

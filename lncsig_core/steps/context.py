@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from lncsig_core.data.ledger import Action, Ledger, Subject
 
@@ -35,8 +35,12 @@ class Context:
     record: Record | None = None
 
     @cached_property
-    def rng(self) -> np.random.Generator:
+    def _stream(self) -> np.random.Generator:
         return stream(*self.identity)
+
+    @property
+    def rng(self) -> np.random.Generator:
+        return self._stream
 
     @property
     def recording(self) -> bool:
@@ -44,10 +48,10 @@ class Context:
 
     def child(self, *identity: str | int) -> "Context":
         """The context for a wrapped step or a trial: a stream of its own, and no recording."""
-        return Context((*self.identity, *identity))
+        return evolve(self, identity=(*self.identity, *identity), record=None)
 
     def table(self, columns: Any, name: str = "") -> None:
-        """Report a table (a DataFrame or a dict of columns), saved as `STEP.csv` or `STEP-name.csv`."""
+        """Report a DataFrame or a dict of columns, saved as `STEP.csv` or `STEP-name.csv`."""
         if self.record is not None:
             self.record.tables[name] = pd.DataFrame(columns).reset_index(drop=True)
 

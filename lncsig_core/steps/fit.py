@@ -50,6 +50,9 @@ class LinearModel(Model):
     weights: Floats = field(converter=as_floats)
     covariate_weights: Floats = field(converter=as_floats, factory=lambda: np.zeros(0))
 
+    def __attrs_post_init__(self) -> None:
+        self.check_lengths(self.features, self.weights)
+
     def score(self, samples: Samples) -> Floats:
         score = weighted_sum(samples.values, self.weights)
         if self.covariates:

@@ -1,8 +1,10 @@
 """What steps learn: frozen numbers, text and arrays, which only the core serialises."""
 
+from collections.abc import Sized
 from typing import Any, ClassVar
 
 from attrs import frozen
+from numpy.typing import NDArray
 
 TYPES: dict[str, type["Learned"]] = {}
 
@@ -30,3 +32,9 @@ class Learned:
     def needs(self) -> frozenset[str]:
         """What scoring reads besides expression: `cnv`, `protein`, `library_size`, `all_genes`."""
         return frozenset()
+
+    @staticmethod
+    def check_lengths(names: Sized, *arrays: NDArray[Any]) -> None:
+        """Refuse arrays that numpy would silently broadcast against `names`."""
+        if any(array.shape != (len(names),) for array in arrays):
+            raise ValueError(f"each list of numbers must have {len(names)} entries, one a name")

@@ -1,6 +1,7 @@
 """What steps hand to the report: tables, charts and sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import count
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -31,3 +32,10 @@ class Chart:
     draw: Callable[["Figure", pd.DataFrame], None]
     caption: str = ""
     size: tuple[float, float] = (5.5, 3.6)
+
+
+def numbered(name: str, taken: Iterable[str]) -> str:
+    """`name`, or else `name-2` and so on. Names become files, so case does not tell them apart."""
+    used = {other.casefold() for other in taken}
+    choices = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return next(choice for choice in choices if choice.casefold() not in used)

@@ -1,7 +1,9 @@
 """What all kinds of step have in common."""
 
+import json
 from abc import ABC
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 import attrs
@@ -49,11 +51,26 @@ class Step(ABC):
         """What the step does with these parameters, as a sentence for a methods section."""
         settings = [
             f"{name} = {_phrase(value)}"
-            for name, value in attrs.asdict(self, recurse=False).items()
-            if value not in (None, False, ())
+            for name, value in _settings(self).items()
+            if value is not None and value is not False and value != ()
         ]
         summary = (type(self).__doc__ or self.name).strip().splitlines()[0].rstrip(".")
         return f"{summary} ({', '.join(settings)})." if settings else f"{summary}."
+
+    @classmethod
+    def example(cls, folder: Path) -> Mapping[str, Any]:
+        """How the conformance checks should set the step up, written as in a spec's method.
+
+        Override it if the step has required parameters, is slow by default, or must follow a
+        transform. The checks' cohort has the genes `LNC001` to `LNC040`, of which the first is
+        harmful; paths are relative to `folder`, where files may be written.
+        """
+        return {cls.kind: cls.name}
+
+    @property
+    def key(self) -> str:
+        """Equal for steps that do the same."""
+        return json.dumps([self.kind, type(self).__module__, plain(self)])
 
     def walk(self) -> Iterator["Step"]:
         """This step, then every step that it takes as a parameter."""
@@ -64,9 +81,28 @@ class Step(ABC):
                     yield from item.walk()
 
 
+def _settings(value: Any) -> dict[str, Any]:
+    fields = attrs.fields(type(value))
+    return {f.alias: getattr(value, f.name) for f in fields if f.name != "where"}
+
+
 def _phrase(value: Any) -> str:
     if isinstance(value, tuple):
         return (
             " then ".join(map(_phrase, value)) if isinstance(value[0], Step) else str(list(value))
         )
     return f"[{value.describe().rstrip('.')}]" if isinstance(value, Step) else str(value)
+
+
+def plain(value: Any) -> Any:
+    """Steps and other parts of a spec as they would be written in one, defaults included."""
+    if attrs.has(type(value)):
+        fields = _settings(value)
+        return {value.name: plain(fields)} if isinstance(value, Step) else plain(fields)
+    if isinstance(value, Mapping):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    if isinstance(value, pd.DataFrame):
+        return f"a DataFrame of {value.shape[0]} rows and {value.shape[1]} columns"
+    return value if isinstance(value, bool | int | float | str | None) else str(value)

@@ -31,10 +31,14 @@ class Cutoffs(Learned):
         return np.searchsorted(self.values, score, side="left").astype(np.int64)
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        between = len(self.values) - 1
-        middle = ["middle"] if between == 1 else [f"middle-{i + 1}" for i in range(between)]
-        return ("low", *middle, "high")
+    def count(self) -> int:
+        """How many groups there are."""
+        return len(self.values) + 1
+
+
+def group_labels(count: int) -> tuple[str, ...]:
+    middle = ["middle"] if count == 3 else [f"middle-{i}" for i in range(1, count - 1)]
+    return ("low", *middle, "high")
 
 
 @frozen
@@ -49,3 +53,13 @@ class Stratify(Step):
         if score.min() == score.max():
             return Cutoffs(score[:1])
         return self.stratify(score, outcome, context)
+
+
+@frozen
+class Median(Stratify):
+    """Cut at the median training score."""
+
+    name = "median"
+
+    def stratify(self, score: Floats, outcome: Outcome, context: Context) -> Cutoffs:
+        return Cutoffs([np.median(score)])

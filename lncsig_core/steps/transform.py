@@ -1,7 +1,7 @@
 """Transforms learn a frozen mapping from training samples, without seeing outcomes."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -36,13 +36,16 @@ class Mapping(Learned, ABC):
 class GeneWise(Mapping):
     """A mapping that treats each gene alone. Every array field has one entry for each gene."""
 
+    def __attrs_post_init__(self) -> None:
+        self.check_lengths(self.genes, *self._arrays().values())
+
+    def _arrays(self) -> dict[str, Any]:
+        fields = attrs.asdict(self, recurse=False)
+        return {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+
     def restrict(self, features: Names) -> Mapping:
         positions = self.genes.get_indexer(features)
-        arrays = {
-            name: value[positions]
-            for name, value in attrs.asdict(self, recurse=False).items()
-            if isinstance(value, np.ndarray)
-        }
+        arrays = {name: array[positions] for name, array in self._arrays().items()}
         return attrs.evolve(self, genes=features, **arrays)
 
 

@@ -1,0 +1,3 @@
+from lncsig_core.cli import main
+
+main(prog_name="lncsig")

@@ -1,0 +1,36 @@
+"""`lncsig check`."""
+
+from pathlib import Path
+
+import click
+
+from lncsig_core.cli.options import plugin_option
+from lncsig_core.errors import some
+
+
+@click.command()
+@click.argument("spec", type=click.Path(path_type=Path))
+@click.option("--all", "everything", is_flag=True, help="Name every excluded patient and gene.")
+@plugin_option
+def command(spec: Path, everything: bool) -> None:
+    """Check a spec and show how its files are read."""
+    from lncsig_core.api.running import check
+    from lncsig_core.cli.terminal import print_table
+
+    checked = check(spec)
+    for cohort, lines in checked.reading.items():
+        click.echo("\n  ".join([f"{cohort}:", *lines]))
+        entries = checked.ledger[checked.ledger.cohort == cohort]
+        groups = entries.groupby(["action", "subject", "reason"], sort=False)["name"]
+        for (action, subject, reason), names in groups:
+            listed = some(names, len(names) if everything else 5)
+            plural = "s" if len(names) > 1 else ""
+            click.echo(f"  {action} {len(names):,} {subject}{plural} ({reason}): {listed}")
+        click.echo()
+    for table in (checked.cohorts, checked.methods):
+        table = table.loc[:, (table != "").any()]
+        print_table(list(table), table.to_numpy(), left=3 if "steps" in table else 2)
+        click.echo()
+    for note in checked.notes:
+        click.echo(f"Note: {note}")
+    click.echo(f"Ready to run: {checked.fits:,} fits.")

@@ -1,0 +1,55 @@
+"""The group of subcommands, and how errors and warnings reach the terminal."""
+
+import importlib
+import warnings
+from typing import Any
+
+import click
+
+from lncsig_core.errors import InputError
+
+COMMANDS = (
+    "init",
+    "check",
+    "run",
+    "score",
+    "list",
+    "show",
+    "simulate",
+    "fetch",
+    "schema",
+    "new-plugin",
+    "check-plugin",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"{__package__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: click.echo(
+                f"Warning: {message}", err=True
+            )
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                click.echo(f"Error: {error}", err=True)
+                ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lncsig")
+def main() -> None:
+    """Discover prognostic lncRNA signatures, and compare the methods that find them.
+
+    Exit status: 0 done, 1 a method failed, 2 bad input.
+    """

@@ -1,0 +1,37 @@
+"""`lncsig score`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lncsig_core.cli.options import plugin_option
+
+FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("signature", type=FILE)
+@click.argument("expression", type=FILE)
+@click.option(
+    "--clinical", type=FILE, help="Covariates or library_size, if the signature uses them."
+)
+@click.option("--cnv", type=FILE, help="Copy number, if the signature uses it.")
+@click.option("--protein", type=FILE, help="Protein levels, if the signature uses them.")
+@click.option("--annotation", type=FILE, help="A GTF or gene table, to match other gene names.")
+@click.option(
+    "--scale",
+    type=click.Choice(["counts", "linear", "log2", "standardized"]),
+    help="What the values are.  [default: as in training, unless they plainly are not]",
+)
+@click.option(
+    "--align", is_flag=True, help="Bring a cohort from another platform onto the training scale."
+)
+@plugin_option
+def command(signature: Path, expression: Path, **options: Any) -> None:
+    """Print each sample's risk score and group as CSV."""
+    from lncsig_core.engine.scorer import load_signature
+    from lncsig_core.output.files import write_csv
+
+    write_csv(load_signature(signature).score(expression, **options), sys.stdout)

@@ -1,0 +1,1 @@
+"""The contract of a step, as checks that any plugin can run."""

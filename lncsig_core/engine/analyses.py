@@ -1,0 +1,176 @@
+"""Running the spec's analyses on the final signatures, each method's when first asked for."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
+
+import pandas as pd
+from attrs import Factory, evolve, frozen
+
+from lncsig_core.data.cohort import Dataset
+from lncsig_core.engine.fitting import Fitted
+from lncsig_core.engine.schedule import one_thread
+from lncsig_core.engine.study import Study
+from lncsig_core.spec.experiment import Spec
+from lncsig_core.steps.analyse import Analyse, Application
+from lncsig_core.steps.context import Context
+from lncsig_core.steps.evaluate import Predictions
+from lncsig_core.steps.gaps import coded, learn_codings
+from lncsig_core.steps.method import lacking
+from lncsig_core.steps.outputs import Chart, Table, numbered
+
+Output: TypeAlias = Table | Chart | str
+
+
+@frozen(eq=False)
+class Finding:
+    """What the analyses of a method gave on one cohort, or across cohorts if `cohort` is empty.
+
+    basis: that of the cohort, or of each cohort in turn.
+    failures: the cause, by step.
+    """
+
+    cohort: str
+    basis: str
+    outputs: list[Output] = Factory(list)
+    failures: dict[str, str] = Factory(dict)
+
+    def gather(self, step: Analyse, work: Callable[[], Iterable[Output]]) -> list[Output]:
+        """Keep all that `work` gives, under names of their own, or else the cause of its failure."""
+        try:
+            given = list(work())
+            if odd := [type(item).__name__ for item in given if not isinstance(item, Output)]:
+                raise TypeError(f"gave a {odd[0]}, not a Table, Chart or sentence")
+        except Exception as error:  # a plugin's fault must not cost the other results
+            self.failures[step.name] = f"{type(error).__name__}: {error}"
+            self.outputs.append(f"The analysis '{step.name}' failed: {self.failures[step.name]}")
+            return []
+        for item in given:
+            if not isinstance(item, str):
+                alike = [
+                    o for o in self.outputs if not isinstance(o, str) and type(o) is type(item)
+                ]
+                item = evolve(item, name=numbered(item.name, [other.name for other in alike]))
+            self.outputs.append(item)
+        return given
+
+
+@frozen(eq=False, repr=False)
+class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
+    """By method, the analyses' tables: `COHORT/NAME`, or `NAME` for one across cohorts.
+
+    A chart's data is among them, unless a table has its name.
+    """
+
+    spec: Spec
+    study: Study
+    final: Mapping[str, Fitted]
+    evaluated: Sequence[Predictions]
+    _done: dict[str, list[Finding]] = Factory(dict)
+
+    def __getitem__(self, method: str) -> dict[str, pd.DataFrame]:
+        return {
+            f"{finding.cohort}/{name}" if finding.cohort else name: table
+            for finding in self.findings(method)
+            for name, table in _tables(finding.outputs).items()
+        }
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.final)
+
+    def __len__(self) -> int:
+        return len(self.final)
+
+    def __repr__(self) -> str:
+        return f"<analyses of {len(self)} methods, each run when it is first looked up>"
+
+    @property
+    def done(self) -> Mapping[str, Sequence[Finding]]:
+        """The findings of the methods that have been analysed so far."""
+        return self._done
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Each step's first failure so far."""
+        failures: dict[str, str] = {}
+        for method in sorted(self._done):
+            for finding in self._done[method]:
+                for step, cause in finding.failures.items():
+                    place = f"{method}, {finding.cohort or 'across cohorts'}"
+                    failures.setdefault(f"analyse {step}", f"{cause} ({place})")
+        return failures
+
+    def findings(self, method: str) -> list[Finding]:
+        if method not in self._done:
+            with one_thread():
+                self._done[method] = self._analyse(method)
+        return self._done[method]
+
+    def _analyse(self, method: str) -> list[Finding]:
+        fitted, datasets = self.final[method], self.study.datasets
+        # A default analysis that no cohort allows is not worth a sentence in every report.
+        steps = [s for s in self.spec.analyse if not all(lacking(s, d.cohort) for d in datasets)]
+        if not steps:
+            return []
+        if not len(fitted.features):
+            what = "is empty" if fitted.empty else "has no genes"
+            return [Finding("", "", [f"The signature {what}, so there is nothing to analyse."])]
+        applied = [self.application(method, d) for d in datasets if d.name in fitted.scored]
+        findings = [Finding(each.cohort.name, each.basis) for each in applied]
+        across = Finding("", ", ".join(f"{each.basis} in {each.cohort.name}" for each in applied))
+        for step in steps:
+            tables = []
+            for each, finding in zip(applied, findings, strict=True):
+                if lack := lacking(step, each.cohort):
+                    finding.outputs.append(f"The analysis '{step.name}' needs {lack}.")
+                    continue
+                context = Context((self.spec.seed, step.kind, step.name, finding.cohort))
+                if given := finding.gather(step, partial(step.analyse, each, context)):
+                    tables.append((each, _tables(given)))
+            if len(tables) > 1:
+                across.gather(step, partial(step.across, tables))
+        return [finding for finding in (*findings, across) if finding.outputs]
+
+    def application(self, method: str, dataset: Dataset) -> Application:
+        fitted, study = self.final[method], self.study
+        scored, training = fitted.scored[dataset.name], dataset is study.train
+        cohort = dataset.cohort
+        if len(scored.rows) < len(cohort):
+            cohort = cohort.take(scored.rows)
+        samples, features = cohort.samples, None
+        # A resumed run has only the signatures that are plain data, and must give the same.
+        signature = fitted.signature if fitted.exportable else None
+        if signature:
+            as_is = training or signature.alignment is not None
+            features = signature.features(
+                samples if as_is else signature.on_training_scale(samples),
+                align=dataset.name in study.aligned,
+            )
+        codings = learn_codings(study.train.cohort.samples)
+        held_out = (
+            each
+            for each in self.evaluated
+            if (each.method, each.cohort, each.basis) == (method, dataset.name, "resampled")
+        )
+        return Application(
+            method=method,
+            basis="apparent" if training or (method, dataset.name) in study.seen else "external",
+            cohort=cohort.with_samples(
+                coded(samples, [coding for coding in codings if coding.name in samples.covariates])
+            ),
+            members=fitted.features,
+            features=features,
+            signature=signature,
+            score=scored.scores.score,
+            group=scored.scores.group,
+            groups=fitted.groups,
+            clinical=dataset.clinical.iloc[scored.rows],
+            annotation=dataset.annotation,
+            resampled=next(held_out, None),
+            horizons=self.spec.horizons,
+        )
+
+
+def _tables(outputs: Sequence[Output]) -> dict[str, pd.DataFrame]:
+    charts = {item.name: item.data for item in outputs if isinstance(item, Chart)}
+    return charts | {item.name: item.data for item in outputs if isinstance(item, Table)}

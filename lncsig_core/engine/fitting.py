@@ -1,0 +1,167 @@
+"""The unit of work: some methods learned on one split, and their predictions."""
+
+import time
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from attrs import Factory, evolve, frozen
+
+from lncsig_core.data.arrays import Ints, Names
+from lncsig_core.data.cohort import Cohort
+from lncsig_core.data.ledger import Entry
+from lncsig_core.data.samples import Samples
+from lncsig_core.engine.splits import Split
+from lncsig_core.errors import InputError
+from lncsig_core.registry.saved import Saved
+from lncsig_core.steps.context import Record
+from lncsig_core.steps.learning import Learner, Trained, blaming
+from lncsig_core.steps.method import Method
+from lncsig_core.steps.serial import is_plain
+from lncsig_core.steps.signature import Scores, Signature
+
+
+@frozen(eq=False)
+class Inputs:
+    """What a worker is given: no validation cohort's outcomes."""
+
+    train: Cohort
+    validate: Mapping[str, Samples]
+    aligned: frozenset[str]
+    seed: int
+
+
+@frozen(eq=False)
+class Scored:
+    rows: Ints
+    scores: Scores
+    aligned: bool = False
+
+
+@frozen(eq=False)
+class Reported:
+    """What the final fit's steps reported. `tables` has an entry for each of `method.steps`."""
+
+    tables: tuple[dict[str, pd.DataFrame], ...] = ()
+    notes: tuple[str, ...] = ()
+    ledger: tuple[Entry, ...] = ()
+
+
+@frozen(eq=False)
+class Fitted:
+    """One method on one split. `scored` is by cohort; `centre` and `spread` are of training scores.
+
+    Only the final fit keeps its `signature`, and a resumed one only if it is plain data.
+    """
+
+    scored: dict[str, Scored]
+    genes: Names
+    features: Names
+    empty: bool
+    exportable: bool
+    groups: int
+    trained_on: int
+    centre: float
+    spread: float
+    seconds: float
+    signature: Signature | None = None
+    reported: Reported = Factory(Reported)
+
+
+def fit_split(
+    inputs: Inputs, split: Split, methods: Mapping[str, Method]
+) -> dict[str, Fitted | str]:
+    """Each method's result, or the cause of its failure. The methods read the same data."""
+    first = next(iter(methods.values()))
+    samples = inputs.train.samples.including(first.listed_genes(inputs.train.samples))
+    covered = samples.covered_by(first.needs)
+    train, test = split.train[covered[split.train]], split.test[covered[split.test]]
+    cohort = evolve(inputs.train, samples=samples, outcome=split.outcome)
+    learner = Learner(
+        cohort if len(train) == len(cohort) else cohort.take(train),
+        (inputs.seed, *split.identity),
+        final=split.role == "final",
+    )
+    learner.expect(methods.values())
+    results: dict[str, Fitted | str] = {}
+    for name, method in sorted(methods.items(), key=lambda item: [s.key for s in item[1].steps]):
+        try:
+            results[name] = _fit(inputs, learner, method, samples, test)
+        except Exception as error:
+            results[name] = f"in {split}, {error}"
+    return results
+
+
+def _fit(inputs: Inputs, learner: Learner, method: Method, samples: Samples, test: Ints) -> Fitted:
+    started, cohort = time.perf_counter(), inputs.train.name
+    saved = isinstance(method.fit, Saved)
+    trained = (
+        _as_trained(method.fit, samples) if isinstance(method.fit, Saved) else learner.learn(method)
+    )
+    signature, scored, reported = trained.signature, {}, Reported()
+    with blaming(method.fit):
+        if len(test):
+            scored[cohort] = score_rows(signature, samples, test, None if saved else False)
+        if learner.final:
+            external, skipped = _external(inputs, signature, saved)
+            scored |= external
+            reported = _reported(method, trained, cohort, skipped)
+    return Fitted(
+        scored=scored,
+        genes=signature.genes,
+        features=signature.model.features,
+        empty=signature.model.empty,
+        exportable=learner.final and is_plain(signature),
+        groups=signature.cutoffs.count,
+        trained_on=len(learner.cohort),
+        centre=float(trained.score.mean()),
+        spread=float(np.ptp(trained.score) and trained.score.std()),
+        seconds=time.perf_counter() - started,
+        signature=signature if learner.final else None,
+        reported=reported,
+    )
+
+
+def score_rows(signature: Signature, samples: Samples, rows: Ints, align: bool | None) -> Scored:
+    """Score some of a cohort's samples. With None, the signature judges whether to align."""
+    if align is None:
+        samples, align = signature.prepared(samples)
+    if len(rows) < len(samples):
+        whole, samples = samples, signature.named(samples).select(signature.genes).take(rows)
+        return Scored(rows, signature.score(samples, align=align and whole), align)
+    return Scored(rows, signature.score(samples, align=align), align)
+
+
+def _as_trained(step: Saved, samples: Samples) -> Trained:
+    signature = step.signature()
+    rows = np.flatnonzero(samples.covered_by(signature.needs))
+    return Trained(signature, score_rows(signature, samples, rows, None).scores.score, ())
+
+
+def _reported(method: Method, trained: Trained, cohort: str, skipped: list[str]) -> Reported:
+    records = trained.records or [Record() for _ in method.steps]
+    by_step = list(zip(method.steps, records, strict=True))
+    return Reported(
+        tuple(record.tables for record in records),
+        (*(f"{step.name}: {note}" for step, record in by_step for note in record.notes), *skipped),
+        tuple(
+            evolve(entry, cohort=cohort) for record in records for entry in record.ledger.entries
+        ),
+    )
+
+
+def _external(
+    inputs: Inputs, signature: Signature, saved: bool
+) -> tuple[dict[str, Scored], list[str]]:
+    scored, skipped = {}, []
+    for name, samples in inputs.validate.items():
+        rows = np.flatnonzero(samples.covered_by(signature.needs))
+        own_judgement = saved or signature.alignment is None
+        try:
+            if not len(rows):
+                raise InputError(f"no patient has {' and '.join(sorted(signature.needs))}")
+            align = None if own_judgement else name in inputs.aligned
+            scored[name] = score_rows(signature, samples, rows, align)
+        except InputError as error:
+            skipped.append(f"not scored on '{name}': {error}")
+    return scored, skipped

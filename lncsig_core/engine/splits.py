@@ -1,0 +1,120 @@
+"""Splits of the training cohort. They are drawn once, and all methods share them."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from lncsig_core import kernels
+from lncsig_core.data.arrays import Bools, Ints
+from lncsig_core.data.cohort import Dataset, Outcome
+from lncsig_core.errors import InputError, at, unknown
+from lncsig_core.spec.settings import Resampling
+from lncsig_core.steps.context import stream
+
+FEWEST_TRAINING_EVENTS = 2
+
+
+@frozen(eq=False)
+class Split:
+    """Who is learned from and who is scored, as positions in the training cohort.
+
+    The final fit is repeat 0, fold 0. `inner` numbers the splits of a split's own training
+    patients, and `permutation` the shuffles of the outcomes; 0 means neither.
+    """
+
+    train: Ints
+    test: Ints
+    outcome: Outcome
+    repeat: int = 0
+    fold: int = 0
+    inner: int = 0
+    permutation: int = 0
+
+    @property
+    def identity(self) -> tuple[int, ...]:
+        return (self.permutation, self.repeat, self.fold, self.inner)
+
+    @property
+    def role(self) -> Literal["final", "fold", "inner", "permuted"]:
+        if self.permutation or self.inner:
+            return "permuted" if self.permutation else "inner"
+        return "fold" if self.repeat else "final"
+
+    def __str__(self) -> str:
+        place = f"repeat {self.repeat}, fold {self.fold}" if self.repeat else "the final fit"
+        place += f", inner fold {self.inner}" if self.inner else ""
+        return place + (f", permutation {self.permutation}" if self.permutation else "")
+
+
+def final_split(outcome: Outcome) -> Split:
+    everyone = np.arange(len(outcome))
+    return Split(everyone, everyone, outcome)
+
+
+def resampled_splits(
+    dataset: Dataset, design: Resampling, seed: int, permutation: int = 0
+) -> list[Split]:
+    outcome = dataset.cohort.outcome
+    if permutation:
+        outcome = outcome.take(stream(seed, "shuffle", permutation).permutation(len(outcome)))
+    splits = []
+    repeats = design.repeats or (1 if design.holdout or design.leave_out else 2)
+    with at(design.where or f"resampling of '{dataset.name}'"):
+        for repeat in range(1, repeats + 1):
+            rng = stream(seed, "folds", permutation, repeat)
+            for fold, held in enumerate(_held_out(dataset, outcome, design, rng), start=1):
+                train, test = np.flatnonzero(~held), np.flatnonzero(held)
+                if not permutation and outcome.event[train].sum() < FEWEST_TRAINING_EVENTS:
+                    raise InputError(f"fold {fold} leaves too few events to learn from")
+                splits.append(Split(train, test, outcome, repeat, fold, permutation=permutation))
+    return splits
+
+
+def inner_splits(outer: Split, folds: int, seed: int) -> list[Split]:
+    rng = stream(seed, "inner", *outer.identity)
+    fold = kernels.stratified_folds(outer.outcome.event[outer.train], folds, rng)
+    return [
+        evolve(outer, train=outer.train[fold != k], test=outer.train[fold == k], inner=k + 1)
+        for k in range(folds)
+    ]
+
+
+def _held_out(
+    dataset: Dataset, outcome: Outcome, design: Resampling, rng: np.random.Generator
+) -> list[Bools]:
+    if design.holdout:
+        held = outcome.sample(design.holdout, rng)
+        if not outcome.event[held].any():
+            raise InputError(f"a hold-out of {design.holdout} of {outcome.events} events has none")
+        return [held]
+    if design.leave_out:
+        fold = _groups(dataset, design.leave_out, design.folds)
+    else:
+        folds = design.folds or 5
+        if outcome.events < folds:
+            raise InputError(
+                f"'{dataset.name}' has {outcome.events} events, too few for {folds} folds; "
+                "each fold needs one. Lower `folds`, or set `resampling: none`"
+            )
+        fold = kernels.stratified_folds(outcome.event, folds, rng)
+    return [fold == k for k in np.unique(fold)]
+
+
+def _groups(dataset: Dataset, column: str, folds: int | None) -> Ints:
+    columns = {str(name).casefold(): name for name in dataset.clinical}
+    if column.casefold() not in columns:
+        raise unknown("clinical column", column, map(str, dataset.clinical))
+    labels = dataset.clinical[columns[column.casefold()]]
+    group, names = pd.factorize(labels, sort=True, use_na_sentinel=False)
+    if len(names) < (folds or 2):
+        raise InputError(f"'{column}' has {len(names)} groups, too few to leave out")
+    if folds is None:
+        return np.asarray(group)
+    # The largest group first, each into the fold that is smallest so far.
+    sizes, fold_of, filled = np.bincount(group), np.zeros(len(names), np.int64), np.zeros(folds)
+    for index in np.argsort(-sizes, kind="stable"):
+        fold_of[index] = filled.argmin()
+        filled[fold_of[index]] += sizes[index]
+    return np.asarray(fold_of[group])

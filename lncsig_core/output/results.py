@@ -1,0 +1,77 @@
+"""The tables, signatures and manifest of a result."""
+
+import platform
+from pathlib import Path
+
+import attrs
+import pandas as pd
+
+from lncsig_core.engine.fingerprint import file_digest, library_versions
+from lncsig_core.engine.result import Result
+from lncsig_core.output.files import file_name, file_path, write_csv
+from lncsig_core.registry.installed import registry
+from lncsig_core.steps.outputs import Table
+from lncsig_core.steps.step import plain
+
+FORMAT_VERSION = 1
+ALWAYS = ("leaderboard", "metrics", "comparisons", "predictions", "ledger")
+IF_ANY = ("added_value", "external", "nulls", "stability", "overlap")
+
+
+def write_tables(result: Result, folder: Path) -> None:
+    for name in (*ALWAYS, *IF_ANY):
+        if len(table := getattr(result, name)) or name in ALWAYS:
+            write_csv(table, folder / f"{name}.csv")
+    for method, tables in result.tables.items():
+        for name, table in tables.items():
+            write_csv(table, folder / "tables" / file_name(method) / f"{file_name(name)}.csv")
+    by_name: dict[str, list[pd.DataFrame]] = {}
+    for predictions, output in result.assessment.outputs:
+        if isinstance(output, Table):
+            heads = {key: getattr(predictions, key) for key in ("method", "cohort", "basis")}
+            labelled = output.data.assign(**heads)
+            by_name.setdefault(output.name, []).append(
+                labelled[list(heads | dict.fromkeys(labelled))]
+            )
+    for name, parts in by_name.items():
+        write_csv(pd.concat(parts), folder / "evaluation" / f"{file_name(name)}.csv")
+
+
+def write_analyses(result: Result, folder: Path) -> None:
+    """The tables of the analyses that have been run."""
+    for method, findings in result.analyses.done.items():
+        for finding in findings:
+            for table in finding.outputs:
+                if isinstance(table, Table):
+                    path = file_path(method, finding.cohort, table.name)
+                    write_csv(table.data, folder / "analyses" / f"{path}.csv")
+
+
+def write_signatures(result: Result, folder: Path) -> None:
+    for method, scorer in result.signatures.items():
+        if result.final[method].exportable:
+            (folder / "signatures").mkdir(exist_ok=True)
+            scorer.save(folder / "signatures" / f"{file_name(method)}.json")
+
+
+def manifest(result: Result) -> dict[str, object]:
+    spec = result.spec
+    methods = {name: entry.method for name, entry in spec.methods.items()}
+    files = [f for dataset in result.study.datasets for f in spec.cohorts[dataset.name].files()]
+    for step in (*(s for method in methods.values() for s in method.walk()), *spec.analyse):
+        files += [value for value in attrs.astuple(step, recurse=False) if isinstance(value, Path)]
+    return {
+        "format_version": FORMAT_VERSION,
+        "spec": plain(spec) | {"methods": plain(methods)},
+        "versions": {
+            "python": platform.python_version(),
+            **registry().versions,
+            **library_versions(),
+        },
+        "inputs": {str(path): file_digest(path) for path in dict.fromkeys(files)},
+        "reading": {dataset.name: dataset.reading for dataset in result.study.datasets},
+        "winner": plain(result.assessment.winner),
+        "failures": dict(result.failures),
+        "notes": result.notes,
+        "timings": dict(result.timings),
+    }

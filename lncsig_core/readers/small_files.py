@@ -1,0 +1,27 @@
+"""Small lists and tables that a step's parameter names, whose header may be absent."""
+
+from pathlib import Path
+
+from lncsig_core.errors import at
+from lncsig_core.readers.tables.cells import has_decimal_commas, with_decimal_point
+from lncsig_core.readers.tables.delimited import find_delimiter, split
+from lncsig_core.readers.tables.files import container, count_lines, open_lines
+from lncsig_core.readers.tables.stored import Sheet
+from lncsig_core.readers.tables.table import Row
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Each row's line number and cells, without empty rows and `#` comments."""
+    with at(path):
+        if container(path) == "workbook":
+            sheet = Sheet(path, None)
+            rows = [(1, sheet.header), *sheet.rows()]
+        else:
+            count_lines(path, 1, "cells in a table of text")
+            with open_lines(path) as handle:
+                lines = list(handle)
+                rows = list(split(lines, find_delimiter(lines[:300] or [""])))
+    rows = [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+    if has_decimal_commas(cell for _, cells in rows for cell in cells):
+        return [(line, list(map(with_decimal_point, cells))) for line, cells in rows]
+    return rows

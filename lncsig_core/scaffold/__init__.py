@@ -1,0 +1,1 @@
+"""The package that `lncsig new-plugin` writes."""

@@ -1,0 +1,152 @@
+"""The spec as a whole."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from attrs import Factory, evolve, field, frozen
+from attrs import validators as must
+
+from lncsig_core.errors import unknown
+from lncsig_core.registry.installed import registry
+from lncsig_core.spec.cohorts import Cohorts
+from lncsig_core.spec.convert import Mismatch, build
+from lncsig_core.spec.grid import MOST_METHODS, expand
+from lncsig_core.spec.nodes import Node, as_nodes, read_nodes
+from lncsig_core.spec.recipes import Recipe, baseline_recipe, load_recipe, method_from
+from lncsig_core.spec.settings import Combine, Nulls, Report, Resampling
+from lncsig_core.steps.analyse import Analyse
+from lncsig_core.steps.evaluate import Evaluate
+from lncsig_core.steps.method import Method
+
+SpecLike: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Spec"
+
+
+@frozen
+class Entry:
+    """A method in a spec, with the recipe that it came from, if any."""
+
+    method: Method
+    recipe: Recipe | None = None
+    where: str = ""
+
+
+class Methods(dict[str, Entry]):
+    """The spec's methods by name, with grids expanded."""
+
+    @classmethod
+    def from_node(cls, node: Node) -> "Methods":
+        entries = node.value
+        if not isinstance(entries, dict):
+            listed = entries if isinstance(entries, list) else [] if node.is_null else [node]
+            entries = {item.value: item for item in listed if isinstance(item.value, str)}
+            if len(entries) < len(listed):
+                raise Mismatch(node, "'methods'", "`name: method` lines or distinct recipe names")
+        if not entries:
+            raise node.error("'methods' is empty")
+        methods, seen = cls(), set()
+        for given, entry in entries.items():
+            for name, variant in expand(
+                given, evolve(entry, value=given) if entry.is_null else entry
+            ):
+                # Names become file names, which some systems compare without case.
+                if not name.strip() or name.casefold() in seen:
+                    raise entry.error(f"the method name '{name}' is blank or used twice")
+                seen.add(name.casefold())
+                methods[name] = Entry(*method_from(variant, f"method '{given}'"), entry.where)
+            if len(methods) > MOST_METHODS:
+                raise entry.error(f"a spec holds at most {MOST_METHODS:,} methods")
+        return methods
+
+
+class Defaults(tuple[Any, ...]):
+    """Steps that run because the spec lists none."""
+
+
+def _defaults(kind: str) -> tuple[Any, ...]:
+    return Defaults(step() for step in registry().unambiguous(kind).values() if step.by_default)
+
+
+@frozen(kw_only=True)
+class Spec:
+    """An experiment.
+
+    cohorts: each cohort's files, by name. Paths are relative to the spec.
+    methods: by name, each a recipe, `recipe: {changes}`, or a chain of steps.
+    seed: every random choice derives from it.
+    train: the cohort to learn from; by default the first.
+    validate: the cohorts that final signatures are tested on; by default all others.
+    covariates: clinical columns for the clinical baseline, adjusted analyses and steps that ask.
+    resampling: how the training cohort is split, or `none`.
+    horizons: the times, in years, at which predictions are judged.
+    evaluate: the evaluation steps.
+    analyse: the analyses of each final signature.
+    combine: how scores are combined with the covariates, or `none`.
+    nulls: comparisons with chance.
+    report: whether to write report.html and its figures, or its settings.
+    """
+
+    cohorts: Cohorts = field(validator=must.min_len(1))
+    methods: Methods
+    seed: int = 1
+    train: str = Factory(lambda self: next(iter(self.cohorts), ""), takes_self=True)
+    validate: tuple[str, ...] = Factory(
+        lambda self: tuple(name for name in self.cohorts if name != self.train), takes_self=True
+    )
+    covariates: tuple[str, ...] = ()
+    resampling: Resampling | None = Factory(Resampling)
+    horizons: tuple[float, ...] = field(default=())
+    evaluate: tuple[Evaluate, ...] = Factory(lambda: _defaults("evaluate"))
+    analyse: tuple[Analyse, ...] = Factory(lambda: _defaults("analyse"))
+    combine: Combine | None = Factory(Combine)
+    nulls: Nulls = Factory(Nulls)
+    report: bool | Report = True
+    where: str = ""
+
+    def __attrs_post_init__(self) -> None:
+        for key, names in (("train", (self.train,)), ("validate", self.validate)):
+            for name in names:
+                if name not in self.cohorts:
+                    raise ValueError(f"'{key}' names an {unknown('cohort', name, self.cohorts)}")
+        if self.train in self.validate:
+            raise ValueError(f"'validate' names the training cohort, '{self.train}'")
+        for key in ("validate", "covariates", "horizons"):
+            if len(set(getattr(self, key))) < len(getattr(self, key)):
+                raise ValueError(f"'{key}' lists something twice")
+        if not all(0 < horizon <= 100 for horizon in self.horizons):
+            raise ValueError("'horizons' are years, above 0 and up to 100")
+        if self.resampling is None and self.nulls != Nulls():
+            raise ValueError("'nulls' are judged by resampling, which is turned off")
+        for name in self.report_settings.methods:
+            if name not in self.methods:
+                raise ValueError(f"'report' names an {unknown('method', name, self.methods)}")
+
+    @property
+    def report_settings(self) -> Report:
+        return self.report if isinstance(self.report, Report) else Report()
+
+    @property
+    def listed_analyses(self) -> tuple[Analyse, ...]:
+        """The analyses that the spec itself asks for."""
+        return () if isinstance(self.analyse, Defaults) else self.analyse
+
+    @property
+    def baseline(self) -> str | None:
+        """The method that uses the covariates alone."""
+        marked = (name for name, e in self.methods.items() if e.recipe and e.recipe.baseline)
+        return next(marked, None)
+
+
+def load_spec(source: SpecLike) -> Spec:
+    """Read and check a spec given as a path or as a dict."""
+    if isinstance(source, Spec):
+        return source
+    node = as_nodes(source) if isinstance(source, Mapping) else read_nodes(Path(source))
+    spec: Spec = build(Spec, node, "the spec")
+    if spec.covariates and spec.baseline is None and (name := baseline_recipe()):
+        recipe = load_recipe(name)
+        while name in map(str.casefold, spec.methods):
+            name += "-baseline"
+        spec.methods[name] = Entry(recipe.method, recipe, node.value["covariates"].where)
+    return spec

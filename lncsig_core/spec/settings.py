@@ -1,0 +1,73 @@
+"""The parts of a spec that say how methods are tested."""
+
+from typing import Literal
+
+from attrs import field, frozen
+from attrs import validators as must
+
+MOST_SPLITS = 10_000
+
+
+@frozen
+class Resampling:
+    """How the training cohort is split: repeated folds (the default), hold-outs, or by group.
+
+    folds: how many; 5 unless another design is chosen. With `leave_out`, groups are pooled
+        into this many folds.
+    repeats: how often the split is drawn anew; 2 for folds, else 1.
+    holdout: the share of patients held out in a single split.
+    leave_out: a clinical column, such as `site`, whose groups are held out in turn.
+    """
+
+    folds: int | None = field(default=None, validator=must.optional(must.ge(2)))
+    repeats: int | None = field(default=None, validator=must.optional(must.ge(1)))
+    holdout: float | None = field(default=None, validator=must.optional([must.gt(0), must.lt(1)]))
+    leave_out: str | None = None
+    where: str = ""
+
+    def __attrs_post_init__(self) -> None:
+        if self.holdout and (self.folds or self.leave_out):
+            raise ValueError("'holdout' cannot be combined with folds or leave_out")
+        if self.leave_out and (self.repeats or 1) > 1:
+            raise ValueError("'repeats' would only repeat the same groups of leave_out")
+        if (self.folds or 5) * (self.repeats or 1) > MOST_SPLITS:
+            raise ValueError(f"folds times repeats may be at most {MOST_SPLITS:,}")
+
+
+@frozen
+class Nulls:
+    """Comparisons with chance, which cost many more fits.
+
+    permutations: how often the whole resampling is repeated on shuffled outcomes.
+    random_signatures: how many random gene sets, of each signature's size and expression
+        level, are fitted and resampled.
+    """
+
+    permutations: int = field(default=0, validator=[must.ge(0), must.le(MOST_SPLITS)])
+    random_signatures: int = field(default=0, validator=[must.ge(0), must.le(MOST_SPLITS)])
+
+
+@frozen
+class Combine:
+    """How each score is combined with the covariates, to see what it adds to them.
+
+    folds: the inner folds that give training patients scores free of overfitting.
+    """
+
+    folds: int = field(default=3, validator=[must.ge(2), must.le(20)])
+
+
+@frozen
+class Report:
+    """What the report shows in full, and how its figures are saved.
+
+    leading: how many of the best methods get their figures and analyses.
+    methods: other methods that get them, by name.
+    formats: the files that each figure is saved as.
+    """
+
+    leading: int = field(default=5, validator=must.ge(0))
+    methods: tuple[str, ...] = ()
+    formats: tuple[Literal["svg", "pdf", "png"], ...] = field(
+        default=("svg",), validator=must.min_len(1)
+    )

@@ -1,0 +1,67 @@
+"""Analyses describe a final signature in the cohorts that it scored."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import pandas as pd
+from attrs import frozen
+
+from lncsig_core.data.arrays import Floats, Ints, Names
+from lncsig_core.data.cohort import Cohort
+from lncsig_core.data.samples import Samples
+from lncsig_core.steps.context import Context
+from lncsig_core.steps.evaluate import Basis, Predictions
+from lncsig_core.steps.outputs import Chart, Table
+from lncsig_core.steps.signature import Signature
+from lncsig_core.steps.step import Step
+
+
+@frozen(eq=False)
+class Application:
+    """A method's final signature applied to one cohort. Arrays follow `cohort`'s patients.
+
+    basis: `apparent` or `external`.
+    cohort: the patients who were scored, with expression as it was read (it may have gaps),
+        and with `samples.design()` ready for the covariates that this cohort has.
+    members: the names of the model's features. Most are genes of `cohort`.
+    features: the members as the model saw them, and `signature` itself; both are None for a
+        model that is not plain data.
+    group: 0 for the lowest risk, up to `groups - 1`.
+    clinical: the whole clinical table. annotation: by gene; id, symbol, biotype, chrom, start, end.
+    resampled: for the training cohort, the method's held-out predictions.
+    horizons: the spec's, in years; it may name none.
+    """
+
+    method: str
+    basis: Basis
+    cohort: Cohort
+    members: Names
+    features: Samples | None
+    signature: Signature | None
+    score: Floats
+    group: Ints
+    groups: int
+    clinical: pd.DataFrame
+    annotation: pd.DataFrame | None = None
+    resampled: Predictions | None = None
+    horizons: tuple[float, ...] = ()
+
+
+@frozen
+class Analyse(Step):
+    kind: ClassVar[str] = "analyse"
+    by_default: ClassVar[bool] = False  # whether it runs when the spec has no `analyse`
+
+    @abstractmethod
+    def analyse(self, applied: Application, context: Context) -> Iterable[Table | Chart | str]:
+        """Tables, charts and sentences on one cohort, which has the layers in `needs`.
+
+        The signature is not empty. The core adds the cohort and the basis to names and titles.
+        """
+
+    def across(
+        self, tables: Sequence[tuple[Application, dict[str, pd.DataFrame]]]
+    ) -> Iterable[Table | Chart | str]:
+        """What two or more cohorts show together, given each one's tables by name."""
+        return ()

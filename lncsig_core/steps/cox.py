@@ -1,0 +1,50 @@
+"""Plain Cox regression as a model, which many methods end in."""
+
+from typing import Any
+
+import numpy as np
+
+from lncsig_core import kernels
+from lncsig_core.data.arrays import Floats
+from lncsig_core.data.cohort import Cohort
+from lncsig_core.data.samples import Covariates
+from lncsig_core.errors import InputError, some
+from lncsig_core.kernels.types import Ties
+from lncsig_core.steps.context import Context
+from lncsig_core.steps.fit import LinearModel
+
+Z95 = 1.959963984540054
+
+
+def hazard_ratios(beta: Floats, se: Floats) -> dict[str, Any]:
+    """Table columns: hazard ratios with 95% Wald intervals."""
+    with np.errstate(over="ignore"):
+        ratio, low, high = np.exp([beta, beta - Z95 * se, beta + Z95 * se])
+    return {"hazard_ratio": ratio, "low": low, "high": high}
+
+
+def fit_cox(
+    cohort: Cohort, context: Context, *, covariates: Covariates = False, ties: Ties = "efron"
+) -> LinearModel:
+    """Fit all of the cohort's features, but for those that are constant, collinear or separated."""
+    design, names = cohort.samples.design(covariates), cohort.samples.covariate_names(covariates)
+    genes, values, first = cohort.genes, cohort.values, len(design.genes)
+    if len(genes) >= len(cohort):
+        raise InputError(
+            f"Cox regression cannot fit {len(genes):,} genes to {len(cohort)} patients; "
+            "screen them first, or use a penalised fit"
+        )
+    while True:
+        fit = kernels.cox_fit(
+            np.hstack([design.values, values]), cohort.time, cohort.event, ties=ties
+        )
+        usable = fit.usable[first:]
+        if usable.all():
+            break
+        context.log("gene", genes[~usable], "dropped", "constant, collinear or separated in Cox")
+        context.note(f"dropped {some(genes[~usable], 3)}: constant, collinear or separated")
+        genes, values = genes[usable], values[:, usable]
+    if context.recording:
+        columns = {"gene": design.genes.append(genes), "beta": fit.beta, "se": fit.se}
+        context.table(columns | {"p": fit.wald_p} | hazard_ratios(fit.beta, fit.se))
+    return LinearModel.of(genes, fit.beta[first:], names, fit.beta[:first])

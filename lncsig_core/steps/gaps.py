@@ -1,0 +1,117 @@
+"""Gaps in expression and covariates, filled from the training patients."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, field, frozen, validators
+
+from lncsig_core.data.arrays import Floats, as_floats
+from lncsig_core.data.matrix import Matrix
+from lncsig_core.data.samples import Samples
+from lncsig_core.errors import InputError
+from lncsig_core.steps.context import Context
+from lncsig_core.steps.learned import Learned
+from lncsig_core.steps.transform import GeneWise, Mapping, Transform
+
+
+@frozen(eq=False)
+class Fill(GeneWise):
+    values: Floats
+
+    def apply(self, samples: Samples) -> Samples:
+        gaps = np.isnan(samples.values)
+        if not gaps.any():
+            return samples
+        return samples.with_values(np.where(gaps, self.values, samples.values))
+
+
+@frozen
+class Impute(Transform):
+    """Drop genes with many gaps, and fill other gaps from the training patients.
+
+    Every method starts with this step; name it only to change its settings.
+
+    max_missing: genes missing in a larger share of training patients are dropped.
+    fill: the training statistic that fills a gap.
+    """
+
+    name = "impute"
+    max_missing: float = field(default=0.2, validator=[validators.ge(0), validators.lt(1)])
+    fill: Literal["median", "mean"] = "median"
+
+    def learn(self, samples: Samples, context: Context) -> Mapping | None:
+        if not np.isnan(samples.values.sum()):
+            return None
+        missing = np.isnan(samples.values).mean(axis=0)
+        kept = missing <= self.max_missing
+        context.log("gene", samples.genes[kept & (missing > 0)], "imputed", f"training {self.fill}")
+        return self.fills(samples.keep(kept))
+
+    def fills(self, samples: Samples) -> Fill:
+        values = samples.values
+        if self.fill == "mean":
+            return Fill(samples.genes, np.nanmean(values, axis=0))
+        # Sorting puts gaps last, and is several times quicker than numpy's medians.
+        ordered = np.sort(values.T, axis=1)
+        known = len(values) - np.isnan(values).sum(axis=0)
+        genes = np.arange(len(known))
+        return Fill(
+            samples.genes, (ordered[genes, (known - 1) // 2] + ordered[genes, known // 2]) / 2
+        )
+
+
+@frozen(eq=False)
+class Coding(Learned):
+    """One covariate as numbers. A category's first level, its commonest, is the reference.
+
+    Gaps and unseen levels take the training median or that level.
+    """
+
+    name: str
+    median: float = 0.0
+    levels: tuple[str, ...] = ()
+
+    @classmethod
+    def learn(cls, column: pd.Series) -> "Coding":
+        known = column.dropna()
+        if known.empty:
+            raise InputError(f"covariate '{column.name}' is missing in every training patient")
+        if pd.api.types.is_numeric_dtype(known):
+            return cls(str(column.name), float(known.median()))
+        counts = known.astype(str).value_counts().sort_index()
+        reference = counts.idxmax()
+        return cls(str(column.name), levels=(reference, *counts.index.drop(reference)))
+
+    def unknown(self, column: pd.Series) -> pd.Series:
+        """Where the value will be filled in."""
+        return ~column.isin(self.levels) if self.levels else column.isna()
+
+    def apply(self, column: pd.Series) -> Matrix:
+        if column.notna().any() and pd.api.types.is_numeric_dtype(column) == bool(self.levels):
+            was = f"the levels {', '.join(self.levels)}" if self.levels else "numbers"
+            raise InputError(
+                f"covariate '{self.name}' held {was} in training, "
+                f"but has '{column.dropna().iloc[0]}' here"
+            )
+        if not self.levels:
+            filled = as_floats(column.astype(float).fillna(self.median))
+            return Matrix(filled[:, None], column.index, [self.name])
+        contrasts = np.array(self.levels[1:], dtype=object)
+        values = column.to_numpy(dtype=object, na_value=None)[:, None] == contrasts
+        return Matrix(values, column.index, [f"{self.name}={level}" for level in contrasts])
+
+
+def learn_codings(samples: Samples) -> tuple[Coding, ...]:
+    return tuple(Coding.learn(column) for _, column in samples.covariates.items())
+
+
+def coded(samples: Samples, codings: Iterable[Coding]) -> Samples:
+    """The samples with their `design` columns in place."""
+    design = {}
+    for coding in codings:
+        if coding.name not in samples.covariates:
+            raise InputError(f"the covariate '{coding.name}' is needed and was not given")
+        design[coding.name] = coding.apply(samples.covariates[coding.name].set_axis(samples.ids))
+    return evolve(samples, design=design)

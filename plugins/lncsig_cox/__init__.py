@@ -1,0 +1,18 @@
+"""Cox screens and fits, plain and penalised."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lncsig_core import Step, hookimpl
+from lncsig_cox.fits import Cox, ElasticNet, Lasso, Ridge
+from lncsig_cox.screens import CoxScreen, LogrankScreen
+
+
+@hookimpl
+def lncsig_steps() -> list[type[Step]]:
+    return [CoxScreen, LogrankScreen, Cox, Lasso, ElasticNet, Ridge]
+
+
+@hookimpl
+def lncsig_recipes() -> Iterable[Path]:
+    return Path(__file__).with_name("recipes").glob("*.yaml")

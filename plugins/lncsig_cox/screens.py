@@ -1,0 +1,111 @@
+"""Screens that test one gene at a time."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from attrs import field, frozen
+from attrs import validators as must
+
+from lncsig_core import (
+    Cohort,
+    Context,
+    Covariates,
+    Floats,
+    Screen,
+    Selection,
+    Ties,
+    best,
+    hazard_ratios,
+    kernels,
+)
+
+PROBABILITY = must.optional([must.gt(0), must.le(1)])
+
+
+@frozen
+class Univariate(Screen):
+    """Keeps the genes that pass every limit given; with none given, P < 0.05.
+
+    p: keep genes with a P below this; 0.05 if no limit is given.
+    fdr: keep genes with a Benjamini-Hochberg adjusted P below this.
+    top: keep at most this many, with the smallest P.
+    """
+
+    p: float | None = field(default=None, validator=PROBABILITY)
+    fdr: float | None = field(default=None, validator=PROBABILITY)
+    top: int | None = field(default=None, validator=must.optional(must.ge(1)))
+
+    def select(self, p: Floats, merit: Floats, statistics: dict[str, Any]) -> Selection:
+        """`merit` orders genes as P does, even where P underflows to zero."""
+        limit = self.p or (np.inf if self.fdr or self.top else 0.05)
+        kept, adjusted = p < limit, kernels.benjamini_hochberg(p)
+        if self.fdr:
+            kept &= adjusted < self.fdr
+        if self.top:
+            kept = best(np.where(kept, merit, np.nan), self.top)
+        return Selection(kept, statistics | {"p": p, "fdr": adjusted})
+
+
+@frozen
+class CoxScreen(Univariate):
+    """Keep genes that predict survival in a Cox model of their own.
+
+    Constant, collinear and separated genes have no P, and are never kept.
+
+    test: the Wald test of the gene's coefficient, or the likelihood-ratio test.
+    covariates: adjust for the spec's covariates, or for those listed.
+    strata: a covariate whose levels each have their own baseline hazard.
+    ties: how tied event times are handled.
+    """
+
+    name = "cox"
+    citation = "Cox 1972, J R Stat Soc B 34:187"
+    test: Literal["wald", "likelihood-ratio"] = "wald"
+    covariates: Covariates = False
+    strata: str | None = None
+    ties: Ties = "efron"
+
+    def check(self, cohort: Cohort) -> None:
+        cohort.samples.covariate_names(self.covariates)
+        cohort.samples.covariate_names((self.strata,) if self.strata else ())
+
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        design, strata = cohort.samples.design(self.covariates).values, None
+        if self.strata:
+            levels = cohort.samples.design((self.strata,)).values
+            strata = np.unique(levels, axis=0, return_inverse=True)[1].ravel()
+        fits = kernels.cox_screen(
+            cohort.values,
+            cohort.time,
+            cohort.event,
+            covariates=design if design.size else None,
+            ties=self.ties,
+            strata=strata,
+        )
+        statistics: dict[str, Any] = {"beta": fits.beta, "se": fits.se}
+        wald = self.test == "wald"
+        merit = np.abs(fits.beta / fits.se) if wald else fits.loglik
+        selection = self.select(fits.wald_p if wald else fits.lr_p, merit, statistics)
+        if not context.recording:
+            return selection
+        names = {flag.value: flag.name.lower() for flag in kernels.Flag if flag.name != "OK"}
+        more = hazard_ratios(fits.beta, fits.se) | {"flag": pd.Series(fits.flags).map(names)}
+        return Selection(selection.kept, {**selection.statistics, **more})
+
+
+@frozen
+class LogrankScreen(Univariate):
+    """Keep genes whose high and low halves differ in survival by the log-rank test.
+
+    quantile: the training quantile above which a gene counts as high.
+    """
+
+    name = "logrank"
+    quantile: float = field(default=0.5, validator=[must.gt(0), must.lt(1)])
+
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        ordered = np.sort(cohort.values.T, axis=1)
+        high = cohort.values > ordered[:, int(self.quantile * (len(cohort) - 1))]
+        tests = kernels.logrank_screen(high, cohort.time, cohort.event)
+        return self.select(tests.p, np.abs(tests.z), {"z": tests.z})

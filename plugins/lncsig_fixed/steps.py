@@ -1,0 +1,61 @@
+"""A list of genes as a screen, and a table of weights as a fit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from attrs import field, frozen
+
+from lncsig_core import Cohort, Context, Fit, GeneList, LinearModel, Model, Screen, Selection
+from lncsig_fixed.files import read_genes, read_weights
+
+
+@frozen
+class Genes(GeneList, Screen):
+    """Keep the listed genes.
+
+    genes: a list of names or Ensembl ids, or a file with one on each line.
+    """
+
+    name = "genes"
+    shorthand: ClassVar[str] = "genes"
+    genes: Path | tuple[str, ...] = ()
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"screen": {"genes": ["LNC001", "LNC002"]}}
+
+    def listed(self) -> Sequence[str]:
+        return read_genes(self.genes) if isinstance(self.genes, Path) else self.genes
+
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        return Selection(cohort.genes.isin(self.rows(cohort.samples).values()))
+
+
+@frozen
+class Weights(GeneList, Fit):
+    """Score with fixed weights.
+
+    genes: each gene's weight, or a file with a column of genes and one of coefficients.
+    """
+
+    name = "weights"
+    shorthand: ClassVar[str] = "genes"
+    genes: Path | dict[str, float] = field(factory=dict, hash=False)
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"fit": {"weights": {"genes": {"LNC001": 1.0, "LNC002": 0.1}}}}
+
+    def weights(self) -> dict[str, float]:
+        return read_weights(self.genes) if isinstance(self.genes, Path) else self.genes
+
+    def listed(self) -> Sequence[str]:
+        return list(self.weights())
+
+    def fit(self, cohort: Cohort, context: Context) -> Model:
+        weights = self.weights()
+        rows = {name: row for name, row in self.rows(cohort.samples).items() if row in cohort.genes}
+        model = LinearModel(rows.values(), [weights[name] for name in rows])
+        context.table({"gene": model.features, "listed_as": list(rows), "beta": model.weights})
+        return model
