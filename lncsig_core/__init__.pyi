@@ -44,6 +44,8 @@ from .spec.recipes import make_method as make_method
 from .spec.schema import schema as schema
 from .steps.analyse import Analyse as Analyse
 from .steps.analyse import Application as Application
+from .start.fetch import fetch as fetch
+from .start.init import init as init
 from .steps.context import Context as Context
 from .steps.cox import fit_cox as fit_cox
 from .steps.cox import hazard_ratios as hazard_ratios
@@ -60,6 +62,8 @@ from .steps.fit import Model as Model
 from .steps.fit import weighted_sum as weighted_sum
 from .steps.gaps import Impute as Impute
 from .steps.gene_list import GeneList as GeneList
+from .steps.labels import p_text as p_text
+from .steps.labels import shortened as shortened
 from .steps.learned import Learned as Learned
 from .steps.learning import Learner as Learner
 from .steps.method import Method as Method

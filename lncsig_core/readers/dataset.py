@@ -1,57 +1,74 @@
 """Reading a cohort's files into the data model."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from attrs import evolve
 
-from lncsig_core.data.cohort import Cohort, Dataset, Outcome
+from lncsig_core.data.arrays import as_names
+from lncsig_core.data.cohort import Cohort, Dataset
 from lncsig_core.data.ledger import Ledger
 from lncsig_core.data.matrix import FileScale, Matrix
-from lncsig_core.data.samples import Samples
-from lncsig_core.errors import InputError, at, unknown
-from lncsig_core.readers.sources import CohortSource, MatrixSource
+from lncsig_core.data.reader import File
+from lncsig_core.data.samples import PATIENT_LAYERS, Samples
+from lncsig_core.errors import InputError, at, some
+from lncsig_core.readers.clinical.covariates import read_covariates
+from lncsig_core.readers.clinical.outcomes import FollowUp, read_endpoints, read_outcome
+from lncsig_core.readers.clinical.table import Clinical
+from lncsig_core.readers.cohort_files import CohortFiles, library_sizes, with_aliases
+from lncsig_core.readers.genes.matching import renamed, translation
+from lncsig_core.readers.patients import barcodes
+from lncsig_core.readers.patients.choice import Specimen, identify, one_each, rows_of
+from lncsig_core.readers.patients.studies import tcga_study
+from lncsig_core.readers.sources import ClinicalSource, CohortSource
 
 
-def _table(path: Path | pd.DataFrame) -> pd.DataFrame:
-    if isinstance(path, pd.DataFrame):
-        return path.set_index("sample") if "sample" in path else path
-    return pd.read_csv(path, sep="," if ".csv" in path.suffixes else "\t", index_col=0)
+def _enrol(
+    files: CohortFiles,
+    matrix: Matrix,
+    specimens: Sequence[Specimen],
+    clinical: Clinical,
+    follow_up: FollowUp,
+) -> list[Specimen]:
+    """One tumour for each patient with an outcome. Everyone else goes to the ledger."""
+    listed, usable = clinical.columns[0].rows >= 0, follow_up.usable
+    tumours = [specimen for specimen in specimens if specimen.tissue == "tumour"]
+    measured = [s for s in tumours if not np.isnan(matrix.values[s.row]).all()]
+    files.drop()(
+        sorted(s.name for s in specimens if s.tissue == "control"), "a control, not tissue"
+    )
+    files.drop()(sorted(s.name for s in set(tumours) - set(measured)), "no expression values")
+    # A sample with an outcome stands for its patient before any without one.
+    with_outcome = {specimen.patient for specimen in measured if usable[specimen.row]}
+    spare = {s for s in measured if s.patient in with_outcome and not usable[s.row]}
+    files.drop()(sorted(s.name for s in spare), "no outcome, unlike the patient's other sample")
+    chosen = one_each(set(measured) - spare, files.drop())
 
+    faults = defaultdict(list)
+    for specimen in chosen:
+        if not usable[row := specimen.row]:
+            fault = follow_up.fault(row) if listed[row] else "not in the clinical table"
+            faults[fault].append(specimen.name)
+    ids = clinical.columns[0].ids
+    linked = set(ids.iloc[clinical.columns[0].rows[listed]]) - {
+        ids.iloc[clinical.columns[0].rows[s.row]] for s in specimens if barcodes.parse(s.name)
+    }
+    absent = {barcodes.patient_of(name) or name for name in set(ids) - linked - {""}}
+    faults["no tumour in the expression matrix"] += absent - {s.patient for s in tumours}
+    for fault, names in sorted(faults.items()):
+        files.ledger.add(files.name, "patient", sorted(names), "dropped", fault)
 
-def _matrix(source: MatrixSource, scale: FileScale | None = None) -> Matrix:
-    frame = _table(source.path).sort_index()
-    values = frame.to_numpy(float).T
-    if not (scale := source.scale or scale):
-        if np.nanmin(values) < 0:
-            scale = "standardized"
-        elif (values % 1 == 0).all():
-            scale = "counts"
-        else:
-            scale = "linear" if np.nanmax(values) > 30 else "log2"
-    return Matrix(values, frame.columns, frame.index, scale)
-
-
-def _samples(
-    source: CohortSource, matrix: Matrix, table: pd.DataFrame, covariates: tuple[str, ...]
-) -> Samples:
-    layers = {"all_genes": matrix}
-    patients = {name[:12]: name for name in matrix.samples if name.startswith("TCGA-")}
-    for name in ("normal", "mrna", "cnv", "protein"):
-        if given := getattr(source, name):
-            layer = _matrix(given)
-            rows = [patients.get(row[:12], row) for row in layer.samples]
-            layers[name] = Matrix(layer.values, rows, layer.genes, layer.scale)
-    for name in covariates:
-        if name not in table:
-            raise unknown("column", name, table.columns)
-    size, summed = None, None
-    if matrix.scale == "counts":
-        if "library_size" in table:
-            size = table["library_size"].to_numpy(float)
-        else:
-            size, summed = matrix.values.sum(axis=1), matrix.genes
-    return Samples(matrix, table[list(covariates)], layers, size, summed)
+    enrolled = [specimen for specimen in chosen if usable[specimen.row]]
+    if not enrolled:
+        found = "; ".join(f"{len(names)}: {fault}" for fault, names in faults.items() if names)
+        raise InputError(f"no tumour has a status and a positive time ({found or 'no tumours'})")
+    if not follow_up.status[rows_of(enrolled)].any():
+        raise InputError(
+            f"none of the {len(enrolled)} patients has an event, with {follow_up.reading}"
+        )
+    return enrolled
 
 
 def read_dataset(
@@ -62,25 +79,113 @@ def read_dataset(
     *,
     require_covariates: bool = True,
 ) -> Dataset:
+    """One sample for each patient, with samples and genes sorted by name."""
+    files = CohortFiles(name, source, ledger)
+    files.read_tables(covariates)
+    expression = files.read_expression()
+    matrix = expression.matrix
+    given = source.clinical or ClinicalSource(source.expression.path, where=source.where)
+    clinical = files.clinical_of(matrix.samples)
+    with at(given.where):
+        if not clinical.columns:
+            raise InputError(f"{expression.file} holds no outcomes. Name them with `clinical:`.")
+        specimens = identify(list(matrix.samples), clinical)
+        follow_up = read_outcome(clinical, given)
+        with at(clinical.columns[0].file):
+            tumours = _enrol(files, matrix, specimens, clinical, follow_up)
+        rows = rows_of(tumours)
+        whole, clinical = _rows(matrix, rows), clinical.take(rows)
+        endpoints = read_endpoints(clinical, given, follow_up)
+        outcomes = {c for found in (follow_up, *endpoints.values()) for c in found.columns}
+        table, how = read_covariates(
+            clinical, covariates, whole.samples, outcomes, require_covariates
+        )
+    outcome = follow_up.outcome().take(rows)
+    files.reading.append(
+        f"outcome: {follow_up.reading}; {len(outcome):,} patients, {outcome.events:,} events"
+    )
+    files.reading += [f"endpoint {key}: {found.reading}" for key, found in endpoints.items()] + how
+
+    layers = files.patient_layers(tumours, whole)
     with at(source.where):
-        if source.clinical is None:
-            raise InputError("a clinical table is needed")
-        matrix, table = _matrix(source.expression), _table(source.clinical.path)
-        table = table.loc[table.index.intersection(matrix.samples).sort_values()]
-        matrix = matrix.take(matrix.samples.get_indexer(table.index))
-        wanted = tuple(c for c in covariates if require_covariates or c in table)
-        samples = _samples(source, matrix, table, wanted)
-        cohort = Cohort(samples, Outcome(table["time"], table["event"]), name, source.study)
-        return Dataset(cohort, matrix.samples, table)
+        inside = [specimen for specimen in specimens if specimen.tissue == "normal"]
+        if (normal := files.normals(matrix, inside, tumours)) is not None:
+            layers["normal"] = normal
+            paired = normal.samples.isin(whole.samples).sum()
+            files.reading.append(f"normals: {len(normal.samples):,}, of which {paired:,} paired")
+        annotation = files.read_annotation(expression)
+        layers |= files.by_biotype(whole, annotation) | {"all_genes": whole}
+        with at(expression.file):
+            sizes, summed_over = library_sizes(whole, clinical)
+    kept = layers.pop("expression")
+    layers, genes, aliases = with_aliases(layers, annotation)
+    patients = [tumour.patient for tumour in tumours]
+    if study := source.study or files.study or tcga_study(patients):
+        files.reading.append(f"study: {study}")
+    return Dataset(
+        Cohort(Samples(kept, table, layers, sizes, summed_over, aliases), outcome, name, study),
+        as_names(patients),
+        clinical.to_frame(whole.samples).assign(**table),
+        {key: found.outcome() for key, found in endpoints.items()},
+        annotation.of(genes) if annotation else None,
+        tuple(files.reading),
+    )
+
+
+def _rows(matrix: Matrix, rows: np.ndarray) -> Matrix:
+    return matrix if np.array_equal(rows, np.arange(len(matrix.samples))) else matrix.take(rows)
 
 
 def match_genes(train: Dataset, other: Dataset, ledger: Ledger) -> Dataset:
-    return other
+    """`other`, with its genes called as in `train` wherever the aliases leave no doubt."""
+    samples, target = other.cohort.samples, train.cohort.samples
+    whole = samples.layer_genes("all_genes")
+    names = translation(whole, samples.aliases, target.layer_genes("all_genes"), target.aliases)
+    if not names:
+        return other
+    changed = sorted(f"{gene} ({names[gene]})" for gene in samples.genes if gene in names)
+    ledger.add(other.name, "gene", changed, "renamed", f"as it is called in {train.name}")
+    present = samples.provides.intersection(["all_genes", "normal", *PATIENT_LAYERS]) - {"protein"}
+    layers = {layer: renamed(samples.layer(layer), names) for layer in present}
+    aliases = {alias: names.get(gene, gene) for alias, gene in samples.aliases.items()} | names
+    samples = evolve(
+        samples.with_layers(**layers),
+        expression=layers["all_genes"]
+        if samples.genes is whole
+        else renamed(samples.expression, names),
+        summed_over=None if samples.summed_over is None else layers["all_genes"].genes,
+        aliases={alias: gene for alias, gene in aliases.items() if alias != gene},
+    )
+    annotation = other.annotation
+    if annotation is not None:
+        annotation = annotation.rename(index=names)
+        annotation = annotation[~annotation.index.duplicated()]
+    return evolve(other, cohort=other.cohort.with_samples(samples), annotation=annotation)
 
 
 def read_samples(
-    source: CohortSource, covariates: tuple[str, ...], *, expected_scale: FileScale
+    source: CohortSource,
+    covariates: tuple[str, ...],
+    *,
+    expected_scale: FileScale,
+    genes: Iterable[str] = (),
 ) -> Samples:
-    matrix = _matrix(source.expression, expected_scale)
-    table = _table(source.clinical.path) if source.clinical else pd.DataFrame()
-    return _samples(source, matrix, table.reindex(matrix.samples), covariates)
+    """Every sample, in the file's order. `genes` tell a matrix that has its samples in rows."""
+    files = CohortFiles("", source, Ledger(), hints=File(Path(), genes=tuple(genes)))
+    files.read_tables(covariates)
+    expression = files.read_expression(expected_scale)
+    whole = expression.matrix
+    clinical = files.clinical_of(whole.samples)
+    specimens = identify(list(whole.samples), clinical)
+    with at(source.where):
+        if covariates and not clinical.columns:
+            raise InputError(f"a clinical table is needed for {some(covariates)}")
+        if covariates and (absent := clinical.columns[0].rows < 0).any():
+            raise InputError(
+                f"{clinical.columns[0].file}: no row for {some(whole.samples[absent])}"
+            )
+        table, _ = read_covariates(clinical, covariates, whole.samples, (), required=True)
+        layers = files.patient_layers(specimens, whole) | {"all_genes": whole}
+        layers, _, aliases = with_aliases(layers, files.read_annotation(expression))
+        with at(expression.file):
+            return Samples(whole, table, layers, *library_sizes(whole, clinical), aliases)

@@ -10,6 +10,18 @@ from lncsig_core.data.matrix import FileScale
 
 Unit: TypeAlias = Literal["days", "weeks", "months", "years"]
 
+# Portals split one table in two, and the first alone would lose patients or covariates.
+_COMPANIONS = {
+    "clinical.tsv": "follow_up.tsv",
+    "data_clinical_patient.txt": "data_clinical_sample.txt",
+}
+
+
+def sample_sheets(folder: Path) -> list[Path]:
+    """The GDC sample sheets in a folder of count files, or else beside it."""
+    pattern = "*sample_sheet*.tsv"
+    return sorted(folder.glob(pattern)) or sorted(folder.parent.glob(pattern))
+
 
 @frozen(eq=False)
 class MatrixSource:
@@ -49,7 +61,7 @@ class Endpoint:
     time: str
     event: str
     unit: Unit | None = None
-    event_values: tuple[str, ...] = ()
+    event_values: tuple[str | int, ...] = ()
     where: str = ""
 
 
@@ -75,11 +87,18 @@ class ClinicalSource:
     time: str | None = None
     event: str | None = None
     unit: Unit | None = None
-    event_values: tuple[str, ...] = ()
+    event_values: tuple[str | int, ...] = ()
     endpoints: dict[str, Endpoint] = Factory(dict)
     join: tuple[Path, ...] = ()
     sheet: str | None = None
     where: str = ""
+
+    def joined(self) -> list[Path]:
+        """The tables under `join`, and the one that the portal ships beside this one."""
+        beside = []
+        if isinstance(self.path, Path) and self.path.name in _COMPANIONS:
+            beside = [self.path.with_name(_COMPANIONS[self.path.name])]
+        return list(dict.fromkeys([*self.join, *filter(Path.is_file, beside)]))
 
 
 @frozen(eq=False)
@@ -114,12 +133,14 @@ class CohortSource:
 
     def files(self) -> list[Path]:
         """Every file that the cohort is read from."""
-        given = [self.annotation, self.aliases]
+        given: list[object] = [self.annotation, self.aliases]
         for matrix in (self.expression, self.normal, self.mrna, self.cnv, self.protein):
             if matrix:
                 given += [matrix.path, matrix.sample_sheet, matrix.platform]
+                if isinstance(matrix.path, Path) and matrix.path.is_dir():
+                    given += [] if matrix.sample_sheet else sample_sheets(matrix.path)
         if self.clinical:
-            given += [self.clinical.path, *self.clinical.join]
+            given += [self.clinical.path, *self.clinical.joined()]
         paths = [path for path in given if isinstance(path, Path)]
         inside = (sorted(path.rglob("*")) if path.is_dir() else [path] for path in paths)
         return list(dict.fromkeys(file for files in inside for file in files if file.is_file()))

@@ -1,0 +1,1 @@
+"""Outcomes and covariates, from tables of patients."""

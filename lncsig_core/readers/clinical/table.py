@@ -1,0 +1,181 @@
+"""Clinical tables, lined up with the samples of a matrix."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from lncsig_core.data.arrays import Floats, Ints
+from lncsig_core.errors import InputError, at, some, unknown
+from lncsig_core.readers.clinical import vocabulary
+from lncsig_core.readers.patients import barcodes
+from lncsig_core.readers.tables.cells import (
+    is_gap,
+    is_number,
+    key,
+    refuse_grouping_points,
+    to_number,
+)
+
+
+@frozen(eq=False)
+class Column:
+    """A whole column of text, and the row of it that each sample has (-1 for none)."""
+
+    file: str
+    name: str
+    cells: pd.Series
+    rows: Ints
+    ids: pd.Series
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, column '{self.name}'"
+
+    @property
+    def levels(self) -> list[str]:
+        """The distinct values of the whole column, without gaps."""
+        return sorted(cell for cell in set(self.cells) if not is_gap(cell))
+
+    def text(self) -> NDArray[np.object_]:
+        """Each sample's cell; gaps are empty."""
+        cells = ["" if is_gap(cell) else cell for cell in self.cells.to_numpy()[self.rows]]
+        return np.where(self.rows < 0, "", np.array(cells, dtype=object))
+
+    def convert(self, read: Callable[[str], Any]) -> list[Any]:
+        """Each sample's value. A sample's repeated rows must agree."""
+        ids, cells, lines = self.ids.to_numpy(), self.cells.to_numpy(), self.cells.index
+        values: dict[str, tuple[Any, int]] = {}
+        for row in np.flatnonzero(self.ids.isin(ids[self.rows[self.rows >= 0]])):
+            with at(f"{self.file}, {lines.name} {lines[row]}, column '{self.name}'"):
+                value = read(cells[row])
+                if pd.isna(value):
+                    continue
+                before, first = values.setdefault(ids[row], (value, row))
+                if value != before:
+                    raise InputError(
+                        f"'{ids[row]}' is listed twice: with '{cells[row]}' here, and with "
+                        f"'{cells[first]}' in {lines.name} {lines[first]}"
+                    )
+        return [values[ids[r]][0] if r >= 0 and ids[r] in values else None for r in self.rows]
+
+    def numbers(self) -> Floats:
+        with at(self.place):
+            refuse_grouping_points(self.cells)
+        return np.array(self.convert(to_number), dtype=np.float64)
+
+
+@frozen(eq=False)
+class Clinical:
+    """The columns of a cohort's clinical tables, the main table's first."""
+
+    columns: tuple[Column, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def take(self, samples: Ints) -> "Clinical":
+        return evolve(self, columns=tuple(evolve(c, rows=c.rows[samples]) for c in self.columns))
+
+    def known(self, keys: Iterable[str]) -> list[Column]:
+        """The columns that go by any of these names and hold anything, in the names' order."""
+        keyed = [(key(column.name), column) for column in self.columns]
+        return [c for wanted in keys for found, c in keyed if found == wanted and c.levels]
+
+    def find(self, name: str) -> Column | None:
+        """The column that a spec means, forgiving case, punctuation and a legend."""
+        for simplify in (str, key, vocabulary.bare):
+            found = [c for c in self.columns if simplify(c.name) == simplify(name)]
+            rivals = [c for c in found[1:] if c.file == found[0].file]
+            if any(not rival.cells.equals(found[0].cells) for rival in rivals):
+                raise InputError(
+                    f"{found[0].file}: more than one column is named '{name}' "
+                    f"({some(c.name for c in found)}). Rename one."
+                )
+            if found:
+                return found[0]
+        return None
+
+    def need(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        with at(self.columns[0].file if self.columns else ""):
+            raise unknown("column", name, self.names)
+
+    def to_frame(self, index: pd.Index) -> pd.DataFrame:
+        """Every column, as numbers where it holds nothing else."""
+        frame: dict[str, pd.Series] = {}
+        for column in self.columns:
+            text = column.text()
+            if column.name not in frame:
+                numeric = all(is_number(cell) for cell in set(text) if cell)
+                values = np.where(text == "", np.nan, text)
+                frame[column.name] = pd.Series(values, index, dtype=float if numeric else object)
+        return pd.DataFrame(frame, index=index)
+
+
+def id_columns(table: pd.DataFrame) -> list[int]:
+    """The columns that may name the rows, likeliest first."""
+    keys = [key(name) for name in table.columns]
+    named = [i for wanted in vocabulary.IDENTIFIERS for i, k in enumerate(keys) if k == wanted]
+    return named if 0 in named else [*named, 0]
+
+
+def _link(
+    table: pd.DataFrame, declared: str | None, samples: Sequence[str], patients: Sequence[str]
+) -> tuple[int, Ints]:
+    """The column that names the rows, and each sample's row."""
+
+    def rows_by(position: int) -> Ints:
+        ids = table.iloc[:, position].tolist()
+        rows = barcodes.find(samples, ids)
+        if any(patients) and key(table.columns[position]) not in vocabulary.SAMPLE:
+            return np.where(rows >= 0, rows, barcodes.find(patients, ids))
+        return rows
+
+    likely = id_columns(table)
+    if declared is not None:
+        likely = [i for i, name in enumerate(table.columns) if key(name) == key(declared)]
+        if not likely:
+            raise unknown("column", declared, table.columns)
+        return likely[0], rows_by(likely[0])
+    # Numbers in any other column would match numbered samples by accident.
+    named = [i for i in likely if key(table.columns[i]) in vocabulary.IDENTIFIERS]
+    worded = (i for i in range(table.shape[1]) if not any(map(is_number, table.iloc[:20, i])))
+    for candidates in (named or [0], worded):
+        links = [(position, rows_by(position)) for position in candidates]
+        if any((rows >= 0).any() for _, rows in links):
+            return max(links, key=lambda link: int((link[1] >= 0).sum()))
+    return likely[0], np.full(len(samples), -1, dtype=np.int64)
+
+
+def line_up(
+    tables: Sequence[tuple[str, pd.DataFrame]],
+    samples: Sequence[str],
+    declared: str | None,
+    required: bool,
+) -> Clinical:
+    """Join tables, given with their files' names. `declared` names the first one's rows."""
+    patients: list[str] = [""] * len(samples)
+    parts: list[list[Column]] = []
+    # Last to first: a sample sheet gives the patients by which the main table goes.
+    for number, (file, table) in reversed(list(enumerate(tables))):
+        with at(file):
+            if table.empty:
+                raise InputError("the table has a header but no rows")
+            position, rows = _link(table, None if number else declared, samples, patients)
+            ids = table.iloc[:, position]
+            if required and not number and not (rows >= 0).any():
+                raise InputError(
+                    f"no sample is in both this table and the expression matrix. The column "
+                    f"'{table.columns[position]}' has {some(ids, 3)}; the matrix has "
+                    f"{some(samples, 3)}. If another column names the samples, set `sample:`."
+                )
+        parts.insert(0, [Column(file, name, cells, rows, ids) for name, cells in table.items()])
+        for column in Clinical(tuple(parts[0])).known(vocabulary.PATIENT)[:1]:
+            patients = [old or new for old, new in zip(patients, column.text(), strict=True)]
+    return Clinical(tuple(column for part in parts for column in part))

@@ -1,0 +1,105 @@
+"""The names that clinical columns go by, written as `key` gives them."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from attrs import frozen
+
+from lncsig_core.readers.tables.cells import key
+
+# In each list the earlier name is preferred.
+SAMPLE = ["sample", "sampleid", "samplename", "samplebarcode", "sampleidentifier", "geoaccession"]
+PATIENT = ["patient", "patientid", "patientidentifier", "patientbarcode", "bcrpatientbarcode", "casesubmitterid", "submitterid", "caseid", "case", "subjectid", "subject"]
+IDENTIFIERS = [*SAMPLE, *PATIENT, "id", "cggaid", "barcode"]
+TISSUE = ["sampletype", "tissuetype", "tissue", "tumordescriptor"]
+SYNONYMS = {
+    "age": ["age", "ageatindex", "ageatinitialpathologicdiagnosis", "diagnosisage", "ageyears", "ageatdiagnosis", "ageatdiagnosisyears"],
+    "sex": ["sex", "gender", "sexatbirth"],
+    "stage": ["stage", "ajccpathologicstage", "ajccpathologictumorstage", "pathologicstage", "pathologicalstage", "tumorstage", "tumourstage", "figostage", "clinicalstage", "ajccclinicalstage"],
+    "grade": ["grade", "tumorgrade", "tumourgrade", "neoplasmhistologicgrade", "histologicalgrade", "histologicgrade", "whograde"],
+}
+DAYS_TO_DEATH = ["daystodeath", "deathdaysto"]
+DAYS_TO_CONTACT = ["daystolastfollowup", "daystofollowup", "lastcontactdaysto", "daystolastknownalive", "dayslastfollowup"]
+EVENTS = ["event", "fustat", "vitalstatus", "survivalstatus", "survstatus", "survivalevent", "deathevent", "eventdeath", "deathstatus", "death", "dead", "died", "deceased", "status", "censor", "censored", "censoring", "cens", "alive"]
+
+_UNITS = {"days": "days?", "weeks": "weeks?", "months": "months?|mos?", "years": "years?|yrs?"}
+_UNIT = "|".join(_UNITS.values())
+_ENDPOINTS = {
+    "os": "os|overallsurvival",
+    "dss": "dss|diseasespecificsurvival",
+    "pfi": "pfi",
+    "dfi": "dfi",
+    "pfs": "pfs|progressionfree(?:survival)?",
+    "dfs": "dfs|diseasefree(?:survival)?",
+    "rfs": "rfs|(?:relapse|recurrence)free(?:survival)?",
+    "efs": "efs|eventfreesurvival",
+    "dmfs": "dmfs|drfs",
+}
+_TIME = rf"(?:time)?(?:in)?(?:{_UNIT})|time"
+_STATUS = "status|event|ind|censor|censored|cens"
+_GENERAL_TIME = re.compile(
+    rf"(?:{_TIME})|(?:futime|timefu|timetoevent|surv|survival|followup|fu|duration)(?:{_TIME})?"
+)
+_CLINICAL_WORDS = frozenset(
+    ["time", "status", "event", "survival", "surv", "death", "dead", "days", "months", "years", "censor", "censored", "follow", "followup", "vital", "relapse", "recurrence", "progression", "metastasis", "outcome", "risk", "riskscore", "age", "stage", "grade", "sex", "gender", "race", "batch", "site", "histology", "subtype", "smoking", "treatment", "therapy", "purity", "library", "bmi", "kps", "ecog", "group", "size", "weight", "score"]
+)
+
+
+@frozen
+class Meaning:
+    """What a column's name says: `endpoint` is empty for names such as `time` and `status`."""
+
+    endpoint: str
+    part: Literal["time", "event", "either"]
+
+
+def bare(name: str) -> str:
+    """A name's key without its legend: `Censor (alive=0; dead=1)` is `censor`."""
+    return key(re.sub(r"[(\[].*", "", name))
+
+
+def unit_in(name: str) -> str | None:
+    words = re.findall("[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).casefold())
+    for unit, spelling in _UNITS.items():
+        if any(re.fullmatch(spelling, word) for word in words) or key(name).endswith(unit):
+            return unit
+    return None
+
+
+def meaning(name: str) -> Meaning | None:
+    short = bare(name)
+    for endpoint, spelling in _ENDPOINTS.items():
+        if re.fullmatch(rf"(?:{spelling})(?:{_TIME})|(?:{_TIME})(?:{spelling})", short):
+            return Meaning(endpoint, "time")
+        if re.fullmatch(rf"(?:{spelling})(?:{_STATUS})|(?:{_STATUS})(?:{spelling})", short):
+            return Meaning(endpoint, "event")
+        if re.fullmatch(spelling, short):
+            return Meaning(endpoint, "time" if unit_in(name) else "either")
+    if short in EVENTS:
+        return Meaning("", "event")
+    return Meaning("", "time") if _GENERAL_TIME.fullmatch(short) else None
+
+
+def is_outcome(name: str) -> bool:
+    return meaning(name) is not None or key(name) in DAYS_TO_DEATH + DAYS_TO_CONTACT
+
+
+def clinical_among(names: Iterable[str], also: Iterable[str] = ()) -> set[str]:
+    """Which names, in a table that mixes them with genes, are not genes."""
+    known = {*IDENTIFIERS, *TISSUE, *(name for names in SYNONYMS.values() for name in names)}
+    known |= {"librarysize", *map(key, also)}
+    listed = [name for name in names if not name.startswith("ENS")]
+    # Names with a digit before any punctuation are genes; that spares a transcriptome the rest.
+    wordy = [name for name in listed if not re.match(r"[A-Za-z]*\d", name)]
+    found = {name for name in listed if key(name) in known}
+    found |= {
+        name
+        for name in wordy
+        if is_outcome(name) or _CLINICAL_WORDS.intersection(re.findall("[a-z]+", name.casefold()))
+    }
+    # EFS, FU and T are also gene symbols.
+    if not any(key(name).startswith("efs") for name in found - {"EFS"}):
+        found.discard("EFS")
+    found -= {"FU", "MOS"}
+    return found | ({"T", "N", "M"} if {"T", "N", "M"} <= set(wordy) else set())

@@ -1,0 +1,212 @@
+"""A cohort's files, opened and lined up. Training and scoring both start from here."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from attrs import Factory, define, evolve
+
+from lncsig_core.data.arrays import Floats, Names, as_names
+from lncsig_core.data.ledger import Ledger
+from lncsig_core.data.matrix import FileScale, Matrix
+from lncsig_core.data.reader import File
+from lncsig_core.data.samples import PATIENT_LAYERS
+from lncsig_core.errors import InputError, at, some
+from lncsig_core.readers.clinical.table import Clinical, id_columns, line_up
+from lncsig_core.readers.genes.annotation import Annotation, read_annotation
+from lncsig_core.readers.genes.matching import renamed, translation
+from lncsig_core.readers.layers import Drop, normal_layer, tumour_layer
+from lncsig_core.readers.matrices.matrix import Measured, read_matrix
+from lncsig_core.readers.matrices.scale import LARGEST_LOG
+from lncsig_core.readers.opening import label, read_contents
+from lncsig_core.readers.patients.choice import Specimen, identify
+from lncsig_core.readers.sources import ClinicalSource, CohortSource
+from lncsig_core.readers.tables.stored import as_text
+
+
+def _named_columns(source: ClinicalSource | None, covariates: Sequence[str]) -> tuple[str, ...]:
+    outcomes = [source, *source.endpoints.values()] if source else []
+    return (*covariates, *(name for o in outcomes for name in (o.time, o.event) if name))
+
+
+def _as_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """A plugin's reader may give typed columns and no line numbers."""
+    if table.index.name is not None and all(dtype.kind == "O" for dtype in table.dtypes):
+        return table
+    cells = table.astype(object).map(as_text).astype(object)
+    return cells.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+
+
+@define
+class CohortFiles:
+    name: str
+    source: CohortSource
+    ledger: Ledger
+    reading: list[str] = Factory(list)
+    tables: list[tuple[str, pd.DataFrame]] = Factory(list)
+    hints: File = Factory(lambda: File(Path()))
+    study: str | None = None
+
+    def drop(self, layer: str = "") -> Drop:
+        suffix = f" ({layer})" if layer else ""
+        return lambda names, why: self.ledger.add(
+            self.name, "sample", names, "dropped", why + suffix
+        )
+
+    def read_tables(self, covariates: Sequence[str]) -> None:
+        """The clinical tables come first: their ids tell which way round the matrices are."""
+        given = self.source.clinical
+        self.hints = evolve(self.hints, not_genes=_named_columns(given, covariates))
+        if given is None:
+            return
+        for number, path in enumerate([given.path, *given.joined()]):
+            file = label(path, "clinical")
+            request = evolve(self.hints, role="clinical", sheet=None if number else given.sheet)
+            with at(given.where), at(file):
+                form, contents = read_contents(path, request)
+                if contents.clinical is None:
+                    raise InputError(f"this {form} holds no table of patients")
+            table = _as_cells(contents.clinical)
+            self.tables.append((file, table))
+            self.study = self.study or contents.study
+            self.reading.append(
+                f"{'joined' if number else 'clinical'}: {form}, {len(table):,} rows"
+            )
+            named = [i for i, name in enumerate(table.columns) if name == given.sample]
+            ids = [name for i in named or id_columns(table)[:2] for name in table.iloc[:, i]]
+            self.hints = evolve(self.hints, samples=(*self.hints.samples, *ids))
+
+    def read_expression(self, expected: FileScale | None = None) -> Measured:
+        given = self.source.expression
+        found = read_matrix(
+            given, "expression", self.name, self.ledger, self.hints, expected=expected
+        )
+        self.reading.insert(0, found.reading)
+        self.study = self.study or found.contents.study
+        inside = found.contents.clinical
+        if inside is not None and found.file not in dict(self.tables):
+            self.tables.append((found.file, _as_cells(inside)))
+        self.hints = File(
+            Path(), samples=tuple(found.matrix.samples), genes=tuple(found.matrix.genes)
+        )
+        return found
+
+    def clinical_of(self, samples: Names, *, required: bool = True) -> Clinical:
+        given = self.source.clinical
+        with at(given.where if given else ""):
+            return line_up(self.tables, list(samples), given.sample if given else None, required)
+
+    def read_annotation(self, expression: Measured) -> Annotation | None:
+        source = self.source
+        found = read_annotation(source.annotation, source.aliases, expression.contents.annotation)
+        self.reading += found.reading if found else ()
+        return found
+
+    def _read_layer(self, role: str, **scales: FileScale | None) -> tuple[Measured, list[Specimen]]:
+        given = getattr(self.source, role)
+        found = read_matrix(given, role, self.name, self.ledger, self.hints, **scales)
+        self.reading.append(found.reading)
+        samples = found.matrix.samples
+        return found, identify(list(samples), self.clinical_of(samples, required=False))
+
+    def patient_layers(self, tumours: Sequence[Specimen], whole: Matrix) -> dict[str, Matrix]:
+        layers = {}
+        for role in PATIENT_LAYERS:
+            if given := getattr(self.source, role):
+                in_doubt: FileScale = "log2" if whole.scale == "log2" else "linear"
+                found, specimens = self._read_layer(role, in_doubt=in_doubt)
+                with at(given.where), at(found.file):
+                    layers[role] = tumour_layer(found.matrix, specimens, tumours, self.drop(role))
+        return layers
+
+    def normals(
+        self, whole: Matrix, inside: Sequence[Specimen], tumours: Sequence[Specimen]
+    ) -> Matrix | None:
+        """The spec's normals, or else those `inside` the expression matrix."""
+        names = sorted(specimen.name for specimen in inside)
+        if self.source.normal is None:
+            self.ledger.add(self.name, "sample", names, "moved", "normal tissue: the normal layer")
+            return normal_layer(whole, inside, tumours, self.drop("normal")) if inside else None
+        self.drop()(names, "normal tissue, and `normal` names another file")
+        found, specimens = self._read_layer("normal", expected=whole.scale)  # type: ignore[arg-type]
+        normal = found.matrix
+        highs = sorted(float(np.nanmax(matrix.values)) for matrix in (whole, normal))
+        apart = highs[0] <= LARGEST_LOG and highs[1] > 100 * highs[0] and whole.scale == "linear"
+        if normal.scale != whole.scale or (apart and not self.source.normal.scale):
+            raise InputError(
+                f"{found.file}: the normals must be on the tumours' scale, {whole.scale}, "
+                f"but seem to be {'log2' if normal.scale == whole.scale else normal.scale}"
+            )
+        if not normal.genes.isin(whole.genes).any():
+            raise InputError(f"{found.file}: the normals share no gene with the tumours")
+        # One file may hold both tissues; barcodes then say which are the normals.
+        if any(specimen.tissue == "normal" for specimen in specimens):
+            others = [s.name for s in specimens if s.tissue != "normal" and s.name != s.patient]
+            others = [name for name in others if name[:4].upper() == "TCGA"]
+            self.drop("normal")(sorted(others), "not normal tissue")
+            specimens = [specimen for specimen in specimens if specimen.name not in others]
+        return normal_layer(normal, specimens, tumours, self.drop("normal"))
+
+    def by_biotype(self, whole: Matrix, annotation: Annotation | None) -> dict[str, Matrix]:
+        """The `expression` of the wanted genes, and `mrna` unless the spec names its own."""
+        if (biotype := self.source.biotype) is None:
+            return {"expression": whole}
+        if annotation is None:
+            raise InputError("`biotype` needs an `annotation`, such as a GENCODE GTF")
+        annotation.check_biotype(biotype)
+        wanted = annotation.are(whole.genes, biotype)
+        if not wanted.any():
+            raise InputError(
+                f"the annotation gives no gene of the matrix ({some(whole.genes, 3)}) "
+                f"the biotype {biotype}"
+            )
+        coding = annotation.are(whole.genes, "protein_coding") & ~wanted & (not self.source.mrna)
+        known = whole.genes.isin(annotation.of(whole.genes).index)
+        self.ledger.add(
+            self.name, "gene", whole.genes[coding], "moved", "protein-coding: the mrna layer"
+        )
+        for chosen, reason in (
+            (known & ~wanted & ~coding, f"not {biotype}"),
+            (~known, "the annotation has no single gene of this name"),
+        ):
+            self.ledger.add(self.name, "gene", whole.genes[chosen], "dropped", reason)
+        self.reading.append(f"biotype: {wanted.sum():,} of {len(wanted):,} genes are {biotype}")
+        return {"expression": whole.keep(wanted)} | (
+            {"mrna": whole.keep(coding)} if coding.any() else {}
+        )
+
+
+def with_aliases(
+    layers: dict[str, Matrix], annotation: Annotation | None
+) -> tuple[dict[str, Matrix], Names, dict[str, str]]:
+    """The layers with copy number under the expression's gene names; all genes; their aliases."""
+    genes = layers["all_genes"].genes
+    if "mrna" in layers:
+        genes = as_names(genes.union(layers["mrna"].genes))
+    aliases = annotation.aliases(genes) if annotation else {}
+    if "cnv" in layers:
+        names = translation(layers["cnv"].genes, {}, genes, aliases)
+        layers = {**layers, "cnv": renamed(layers["cnv"], names)}
+    return layers, genes, aliases
+
+
+def library_sizes(whole: Matrix, clinical: Clinical) -> tuple[Floats | None, Names | None]:
+    """Each sample's library size, and the genes that it was summed over if it was not given."""
+    if whole.scale != "counts":
+        return None, None
+    sums = np.array([np.nansum(row) for row in whole.values])
+    if not (given := clinical.known(["librarysize"])):
+        if not sums.all():
+            raise InputError(
+                f"these samples have no reads at all: {some(whole.samples[sums == 0])}"
+            )
+        return sums, whole.genes
+    sizes = given[0].numbers()
+    # Effective sizes, such as TMM's, may fall somewhat below the sum.
+    if (wrong := ~((sizes > 0) & (sizes >= sums / 2))).any():
+        raise InputError(
+            f"{given[0].place}: the library size is missing, zero or far below the sum of the "
+            f"counts in {some(whole.samples[wrong])}"
+        )
+    return sizes, None

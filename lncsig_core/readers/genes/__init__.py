@@ -1,0 +1,1 @@
+"""Gene names, annotations and aliases."""

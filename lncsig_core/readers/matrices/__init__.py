@@ -1,0 +1,1 @@
+"""Matrices of measurements and their scales."""

@@ -1,0 +1,119 @@
+"""From a file's matrix to one with a single, sorted column for each gene, and a known scale."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from lncsig_core.data.arrays import Floats, as_names
+from lncsig_core.data.ledger import Ledger
+from lncsig_core.data.matrix import FileScale, Matrix
+from lncsig_core.data.reader import Contents, File
+from lncsig_core.errors import InputError, at, some
+from lncsig_core.readers.genes.annotation import probe_genes
+from lncsig_core.readers.genes.names import clean_genes
+from lncsig_core.readers.matrices.scale import judge
+from lncsig_core.readers.opening import label, read_contents
+from lncsig_core.readers.sources import MatrixSource
+from lncsig_core.readers.tables.stored import as_text
+
+
+@frozen(eq=False)
+class Measured:
+    """A matrix with its samples in the file's order, and whatever else the file held."""
+
+    matrix: Matrix
+    contents: Contents
+    file: str
+    reading: str
+
+
+def _merge(block: Floats, add: bool) -> Floats:
+    """One value per sample from the columns of one gene, whatever their order."""
+    present = (~np.isnan(block)).sum(axis=1)
+    total = np.nansum(np.sort(block, axis=1), axis=1)
+    return np.where(present > 0, total if add else total / np.maximum(present, 1), np.nan)
+
+
+def _gather(values: Floats, columns: list[int]) -> Floats:
+    # Row by row: `take` would first copy a view that is not contiguous.
+    positions, out = np.array(columns, dtype=np.intp), np.empty((len(values), len(columns)))
+    for row, source in zip(out, values, strict=True):
+        row[:] = source[positions]
+    return out
+
+
+def _samples(frame: pd.DataFrame) -> list[str]:
+    samples = [as_text(name) for name in frame.columns]
+    if "" in samples:
+        raise InputError(f"sample {samples.index('') + 1} of {len(samples)} has no name")
+    if twice := [name for name, count in Counter(samples).items() if count > 1]:
+        raise InputError(f"these samples are listed more than once: {some(twice)}")
+    return samples
+
+
+def read_matrix(
+    source: MatrixSource,
+    role: str,
+    cohort: str,
+    ledger: Ledger,
+    hints: File,
+    *,
+    expected: FileScale | None = None,
+    in_doubt: FileScale | None = None,
+) -> Measured:
+    """`role` is the spec's key for the matrix; `expected` and `in_doubt` are as in `judge`."""
+    file = label(source.path, role)
+    options = {name: getattr(source, name) for name in ("genes_in", "sheet", "column")}
+    request = evolve(hints, role="matrix", sample_sheet=source.sample_sheet, **options)
+    with at(source.where), at(file):
+        form, contents = read_contents(source.path, request)
+        if contents.matrix is None or contents.matrix.empty:
+            raise InputError(" ".join([f"this {form} holds no matrix of genes.", *contents.notes]))
+        samples = _samples(contents.matrix)
+        raw = contents.matrix.to_numpy(np.float64).T
+        if any(np.isinf(row).any() for row in raw):
+            raise InputError("the matrix holds infinite values")
+        names = [as_text(name) for name in contents.matrix.index.tolist()]
+        probes = probe_genes(source.platform, contents.platform) if source.platform else None
+        suffix = "" if role == "expression" else f" ({role})"
+        rows = clean_genes(
+            names, probes, lambda g, do, why: ledger.add(cohort, "gene", g, do, why + suffix)
+        )
+        genes = sorted(rows)
+        values = _gather(raw, [rows[gene][0] for gene in genes])
+
+        declared = source.scale or contents.scale
+        if role in ("cnv", "protein"):
+            declared = declared or "standardized"
+        repeated = [i for i, gene in enumerate(genes) if len(rows[gene]) > 1]
+        for i in repeated:
+            values[:, i] = np.fmax.reduce(raw[:, rows[genes[i]]], axis=1)
+        verdict = judge(values, declared, expected=expected, in_doubt=in_doubt)
+
+    def unlogged(block: Floats) -> Floats:
+        if verdict.logged:
+            np.subtract(np.exp2(block, out=block).round(out=block), 1, out=block)
+        return block
+
+    add = verdict.scale == "counts" and probes is None
+    unlogged(values)
+    for i in repeated:
+        values[:, i] = _merge(unlogged(raw[:, rows[genes[i]]]), add)
+    how = f"{'rows' if probes is None else 'probes'} {'summed' if add else 'averaged'}{suffix}"
+    ledger.add(cohort, "gene", [genes[i] for i in repeated], "merged", f"several {how}")
+    for reason in sorted(set(contents.left_out.values())):
+        left_out = sorted(name for name, why in contents.left_out.items() if why == reason)
+        ledger.add(cohort, "sample", left_out, "dropped", reason + suffix)
+
+    parts = [f"{role}: {form}, {len(genes):,} genes in {len(samples):,} samples"]
+    if role not in ("cnv", "protein"):
+        why = "by its format" if contents.scale and not source.scale else verdict.why
+        parts.append(f"scale {verdict.scale} ({why})")
+    if contents.platform and probes is None:
+        parts.append(f"rows are probes: name the annotation of {contents.platform} as `platform:`")
+    matrix = Matrix(values, as_names(samples), genes, verdict.scale)
+    return Measured(
+        matrix, evolve(contents, matrix=None), file, "; ".join([*parts, *contents.notes])
+    )

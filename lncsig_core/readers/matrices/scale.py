@@ -1,0 +1,173 @@
+"""Telling what scale expression is on from its values."""
+
+import numpy as np
+from attrs import frozen
+
+from lncsig_core.data.arrays import Floats
+from lncsig_core.data.matrix import FileScale
+from lncsig_core.errors import InputError
+
+LARGEST_LOG = 30.0  # 2^30 reads of one gene
+MANY_GENES = 1000  # so many, unlogged, always span several orders of magnitude
+SAMPLED_CELLS = 400_000
+
+
+@frozen
+class Verdict:
+    """A scale and the reason for it. `logged`: the values are log2(count + 1)."""
+
+    scale: FileScale
+    why: str
+    logged: bool = False
+
+
+@frozen(eq=False)
+class Evidence:
+    """The range of a matrix, and the values of evenly spaced genes."""
+
+    low: float
+    high: float
+    genes: int
+    sampled: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Evidence":
+        low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+        if np.isnan(low):
+            raise InputError("the matrix holds no values")
+        sampled = values[:, :: max(1, values.size // SAMPLED_CELLS)]
+        sampled = sampled[:, ~np.isnan(sampled).all(axis=0)]
+        return cls(float(low), float(high), values.shape[1], sampled if sampled.size else values)
+
+    @property
+    def span(self) -> str:
+        return f"values from {self.low:.4g} to {self.high:.4g}"
+
+    @property
+    def positive(self) -> Floats:
+        return self.sampled[self.sampled > 0]
+
+    @property
+    def whole(self) -> bool:
+        return self.low >= 0 and not (self.positive % 1).any()
+
+    def logged_counts(self, fewest: int = 20) -> bool:
+        """Whether 2^x - 1 is whole wherever the file's rounding lets that be seen."""
+        if self.low < 0 or self.high > LARGEST_LOG:
+            return False
+        small = self.positive[self.positive < 6]
+        counts = np.exp2(small)
+        return bool((small % 1 > 0).sum() >= fewest and (abs(counts - counts.round()) < 0.03).all())
+
+    @property
+    def plainly_log(self) -> bool:
+        many = self.genes >= MANY_GENES and self.positive.size > 0
+        return bool(many and self.high <= 25 and np.median(self.positive) > 2)
+
+    def odds_of_linear(self) -> tuple[float, int]:
+        """The log likelihood ratio of "x is log-normal" to "2^x - 1 is", and the values used."""
+        x = np.where((self.sampled > 0) & (self.sampled <= LARGEST_LOG), self.sampled, np.nan)
+        x = x[:, ((x > 0).sum(axis=0) >= 5) & (np.fmax.reduce(x) > np.fmin.reduce(x))]
+        counts, unlogged = (x > 0).sum(axis=0), np.expm1(x * np.log(2))
+        spreads = np.nanstd(np.log(unlogged), axis=0) / np.nanstd(np.log(x), axis=0)
+        slopes = np.log(2) * x * (unlogged + 1) / unlogged
+        return float(counts @ np.log(spreads) - np.nansum(np.log(slopes))), int(counts.sum())
+
+
+LOGGED_COUNTS = Verdict("counts", "log2(count + 1), turned back into counts", logged=True)
+
+
+def _with_negatives(found: Evidence) -> Verdict:
+    levels = np.nanmean(found.sampled, axis=0)
+    lower, upper = np.quantile(levels, [0.25, 0.75])
+    if found.high <= LARGEST_LOG and (upper - lower > 2 or lower > 1):
+        return Verdict("log2", f"{found.span}, with genes at levels of their own")
+    return Verdict("standardized", f"{found.span}, used as they are")
+
+
+def _small_and_positive(found: Evidence) -> Verdict | None:
+    """Either logs, or the linear values of a few weakly expressed genes."""
+    levels, spreads = np.nanmean(found.sampled, axis=0), np.nanstd(found.sampled, axis=0)
+    steady = len(found.sampled) > 2 and np.mean((levels > 2) & (spreads < 0.25 * levels)) >= 0.5
+    if found.plainly_log or steady:
+        return Verdict("log2", found.span)
+    odds, used = found.odds_of_linear()
+    if odds < -max(3, 0.003 * used):
+        return Verdict("log2", f"{found.span}, without the long tail of linear values")
+    if odds > max(4, 0.015 * used) and (found.genes < MANY_GENES or found.high > 20):
+        return Verdict("linear", f"{found.span}, with a long tail")
+    if found.high <= 3:
+        return Verdict("log2", f"{found.span}, too small for a log to matter")
+    if found.genes >= MANY_GENES and found.high <= 20:
+        return Verdict("log2", found.span)
+    return None
+
+
+def _inferred(found: Evidence) -> Verdict | None:
+    if found.low < 0:
+        return _with_negatives(found)
+    if found.whole:
+        return Verdict("counts", "whole numbers")
+    if found.logged_counts():
+        return LOGGED_COUNTS
+    if found.high <= LARGEST_LOG:
+        return _small_and_positive(found)
+    # Logs with a stray large value must not be logged again.
+    stray = np.mean(found.positive > 20) < 0.001 and np.median(found.positive) > 4
+    return None if stray else Verdict("linear", found.span)
+
+
+def _unless_ruled_out(found: Evidence, expected: FileScale) -> Verdict:
+    """Only what no part of a matrix on the expected scale could show overrules it."""
+    enough = found.positive.size >= 50
+    if found.low < 0 and expected in ("counts", "linear"):
+        return _with_negatives(found)
+    if expected == "counts" and found.logged_counts(fewest=1):
+        return LOGGED_COUNTS
+    # Estimated counts, such as RSEM's, are whole for many genes.
+    if expected == "counts" and not found.whole and np.mean(found.positive % 1 == 0) < 0.2:
+        return Verdict("log2" if found.plainly_log else "linear", "not whole numbers")
+    if expected == "linear" and found.logged_counts():
+        return LOGGED_COUNTS
+    if expected == "linear" and found.plainly_log:
+        return Verdict("log2", found.span)
+    large = found.low >= 0 and found.high > LARGEST_LOG
+    if large and found.whole and (enough or expected == "log2"):
+        return Verdict("counts", "whole numbers")
+    if large and expected == "log2":
+        return Verdict("linear", found.span)
+    return Verdict(expected, "as expected")
+
+
+def _declared(found: Evidence, scale: FileScale) -> Verdict:
+    negative = found.low < 0 and scale in ("counts", "linear")
+    if negative or (scale == "log2" and found.low >= 0 and found.high > 100):
+        raise InputError(f"{found.span} cannot be on the scale `{scale}`. Correct `scale:`.")
+    if scale == "counts" and found.logged_counts(fewest=1):
+        return LOGGED_COUNTS
+    if scale in ("counts", "linear") and found.plainly_log and not found.whole:
+        return Verdict(scale, f"declared, though {found.span} look like logs")
+    return Verdict(scale, "declared")
+
+
+def judge(
+    values: Floats,
+    declared: FileScale | None,
+    *,
+    expected: FileScale | None = None,
+    in_doubt: FileScale | None = None,
+) -> Verdict:
+    """The scale of `values`. `expected` holds unless ruled out; `in_doubt` settles a doubt."""
+    found = Evidence.of(values)
+    if declared:
+        return _declared(found, declared)
+    if expected:
+        return _unless_ruled_out(found, expected)
+    if verdict := _inferred(found):
+        return verdict
+    if in_doubt:
+        return Verdict(in_doubt, "as the tumours' expression")
+    raise InputError(
+        f"{found.span} could be linear or log2. Say which, as in "
+        "`{path: FILE, scale: log2}`; FPKM and TPM are `linear`."
+    )

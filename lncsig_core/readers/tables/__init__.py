@@ -1,0 +1,1 @@
+"""Turning text files, workbooks and DataFrames into rows of cells and arrays of numbers."""

@@ -1,0 +1,174 @@
+"""Working out what a plain table holds, and which way round."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+from attrs import evolve
+
+from lncsig_core.data.reader import Contents, File, Role
+from lncsig_core.errors import InputError, some
+from lncsig_core.readers.clinical import vocabulary
+from lncsig_core.readers.genes.columns import ABOUT_GENES, as_annotation
+from lncsig_core.readers.genes.names import is_ensembl, unversioned
+from lncsig_core.readers.patients import barcodes
+from lncsig_core.readers.tables.cells import is_gap, key, looks_numeric, refuse_grouping_points
+from lncsig_core.readers.tables.stored import as_text
+from lncsig_core.readers.tables.table import Table
+
+_SAMPLE = re.compile(r"GSM\d+|CGGA_\w+|(sample|patient)[-_ ]?\d+", re.IGNORECASE)
+_GENE = re.compile(r"LINC\d+|A[A-Z]\d{6}\.\d+|.+-(AS\d|DT)|RP\d+-.+|gene[-_ ]?\d+", re.IGNORECASE)
+
+
+def _is_text(table: Table, column: int) -> bool:
+    """Whether words outnumber numbers, so that a typo does not hide a column of values."""
+    cells = [row[column] for row in table.preview[:40] if not is_gap(row[column])]
+    return 2 * sum(map(looks_numeric, cells)) < len(cells)
+
+
+def _columns(table: Table) -> list[int]:
+    """The columns, without the row numbers that R and pandas write before the names."""
+    first, *rest = columns = table.columns
+    counts = all(cell.isdigit() for cell in table.glimpse([first]))
+    unnamed = key(table.header[first]) in ("", "x", "unnamed0", "index", "no")
+    return rest if counts and unnamed and len(rest) > 1 and _is_text(table, rest[0]) else columns
+
+
+def _genes_in_rows(file: File, top: Sequence[str], side: Sequence[str]) -> bool:
+    if file.genes_in:
+        return file.genes_in == "rows"
+    genes = set(file.genes)
+
+    def known_samples(names: Sequence[str]) -> float:
+        return float((barcodes.find(names, file.samples) >= 0).mean())
+
+    def known_genes(names: Sequence[str]) -> int:
+        return sum(unversioned(name) in genes for name in names)
+
+    def sample_like(names: Sequence[str]) -> float:
+        samples = sum(bool(barcodes.parse(n) or _SAMPLE.fullmatch(n)) for n in names)
+        return (samples - sum(bool(is_ensembl(n) or _GENE.fullmatch(n)) for n in names)) / len(
+            names
+        )
+
+    top, side = top[:2000], side or [""]
+    for for_rows, for_columns in (
+        (known_samples(top), known_samples(side)),
+        (known_genes(side), known_genes(top)),
+        (any(map(vocabulary.is_outcome, vocabulary.clinical_among(side))), 0),
+        (0, any(map(vocabulary.is_outcome, vocabulary.clinical_among(top)))),
+        (sample_like(top), sample_like(side)),
+    ):
+        if for_rows != for_columns:
+            return for_rows > for_columns
+    return True
+
+
+def _refuse_headless(table: Table, columns: Sequence[int]) -> None:
+    names = [table.header[i] for i in columns]
+    if all(looks_numeric(name) for name in names) and not all(name.isdigit() for name in names):
+        raise InputError(f"the first row holds values ({some(names, 3)}), not the columns' names")
+
+
+def numbers_by_label(
+    table: Table, labels: list[int], values: list[int]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `labels` columns, and the numbers with the first label as their index."""
+    if not values:
+        raise InputError(f"no column holds numbers. The header is {some(table.header)}.")
+    if not table.decimal_comma:
+        refuse_grouping_points(table.glimpse(values))
+    text, numbers = table.numbers(labels, values)
+    index = pd.Index(text.iloc[:, 0].tolist(), dtype=object)
+    columns = pd.Index([table.header[i] for i in values], dtype=object)
+    return text, pd.DataFrame(numbers.T, index=index, columns=columns, copy=False)
+
+
+def genes_by_samples(table: Table, columns: Sequence[int] | None = None) -> Contents:
+    """A table with genes in rows: the first column names them, and others may describe them."""
+    first, *rest = _columns(table) if columns is None else columns
+    about = [i for i in rest if key(table.header[i]) in ABOUT_GENES or _is_text(table, i)]
+    values = sorted(set(rest) - set(about))
+    # Words among the samples' columns are a fault to report, not a description.
+    stray = [
+        i for i in about if values and i > values[0] and key(table.header[i]) not in ABOUT_GENES
+    ]
+    about, values = [i for i in about if i not in stray], sorted(values + stray)
+    text, matrix = numbers_by_label(table, [first, *about], values)
+    if not about:
+        return Contents(matrix)
+    annotation = as_annotation(text)
+    note = f"not samples: {some(table.header[i] for i in about)}"
+    named = {"id", "symbol"} & set(annotation.columns) and annotation.shape[1] > 1
+    return Contents(matrix, annotation=annotation if named else None, notes=(note,))
+
+
+def _with_clinical_rows(contents: Contents, file: File) -> Contents:
+    """Move rows such as `futime` out of the genes, where they would give the outcome away."""
+    assert contents.matrix is not None
+    names = vocabulary.clinical_among(contents.matrix.index, file.not_genes)
+    outcomes = {n for n in names if vocabulary.is_outcome(n) or n in file.not_genes}
+    if not outcomes:
+        return contents
+    moved = contents.matrix.index.isin(names)
+    clinical = contents.matrix[moved].T.map(as_text).astype(object)
+    clinical.insert(0, "sample", clinical.index, allow_duplicates=True)
+    clinical.index = pd.RangeIndex(2, len(clinical) + 2, name="column")
+    note = f"not genes: {some(sorted(names))}"
+    return evolve(
+        contents, matrix=contents.matrix[~moved], clinical=clinical, notes=(*contents.notes, note)
+    )
+
+
+def _clinical_columns(table: Table, file: File, columns: Sequence[int]) -> list[int]:
+    names = vocabulary.clinical_among([table.header[i] for i in columns], file.not_genes)
+    return [i for i in columns if table.header[i] in names or _is_text(table, i)]
+
+
+def _samples_by_genes(table: Table, file: File, first: int, rest: list[int]) -> Contents:
+    clinical = _clinical_columns(table, file, rest)
+    text, matrix = numbers_by_label(table, [first, *clinical], sorted(set(rest) - set(clinical)))
+    notes = ["samples in rows", f"not genes: {some(table.header[i] for i in clinical)}"]
+    return Contents(matrix.T, text if clinical else None, notes=tuple(notes[: 1 + bool(clinical)]))
+
+
+def _matrix(table: Table, file: File) -> Contents:
+    if not table.preview:
+        raise InputError("the table has a header but no rows")
+    first, *rest = columns = _columns(table)
+    if not rest:
+        raise InputError("only one column was found. Separate cells with tabs or commas.")
+    _refuse_headless(table, rest)
+    named = [i for i in columns if key(table.header[i]) in vocabulary.IDENTIFIERS]
+    ids = named[0] if named and not _is_text(table, first) else first
+    if _genes_in_rows(file, [table.header[i] for i in rest], table.glimpse([ids])):
+        return _with_clinical_rows(genes_by_samples(table, columns), file)
+    return _samples_by_genes(table, file, ids, [i for i in columns if i != ids])
+
+
+def _guess_role(table: Table, file: File) -> Role:
+    _, *rest = columns = _columns(table)
+    keys = [key(table.header[i]) for i in columns]
+    about_genes = sum(name in ABOUT_GENES or "symbol" in name or name == "alias" for name in keys)
+    if about_genes >= 2 and 2 * about_genes > len(keys):
+        return "annotation"
+    clinical = set(_clinical_columns(table, file, rest))
+    if all(key(table.header[i]) in ABOUT_GENES for i in clinical) and len(clinical) < len(rest):
+        return "matrix"
+    # Beside clinical columns, genes are known by their capitals and digits.
+    names = [table.header[i] for i in rest if i not in clinical]
+    genes = [n for n in names if re.fullmatch(r"[A-Z][A-Z\d.-]+|[^\s_]*\d[^\s_]*|\w+_\d+", n)]
+    return "matrix" if len(genes) >= max(3, len(clinical), 0.8 * len(names)) else "clinical"
+
+
+def interpret(table: Table, file: File) -> Contents:
+    """What the table holds in the file's role, or in the role that it seems to have."""
+    role = file.role or _guess_role(table, file)
+    if role == "matrix":
+        return _matrix(table, file)
+    if role == "annotation":
+        return Contents(annotation=table.text())
+    columns = table.columns
+    if len(columns) > 500:  # a transcriptome beside the outcomes
+        columns = [columns[0], *_clinical_columns(table, file, columns[1:])]
+    return Contents(clinical=table.text(columns))

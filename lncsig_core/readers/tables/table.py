@@ -1,0 +1,136 @@
+"""A table with a header, wherever it is stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lncsig_core.data.arrays import Floats
+from lncsig_core.errors import InputError
+from lncsig_core.readers.tables.cells import (
+    has_decimal_commas,
+    is_gap,
+    looks_numeric,
+    to_number,
+    with_decimal_point,
+)
+
+Row: TypeAlias = tuple[int, list[str]]  # its line in the file, and its cells
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _has_values(cells: Sequence[str]) -> bool:
+    return any(cell and (looks_numeric(cell) or is_gap(cell)) for cell in cells)
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """Which of the first rows names the columns, past titles, comments and empty rows."""
+    cells = [row for _, row in rows]
+    plain = [i for i, row in enumerate(cells) if any(row) and not row[0].startswith("#")]
+    if not plain:
+        raise InputError("the file holds no table")
+    most = max(filled(cells[i]) for i in plain)
+    wide = [i for i in plain if filled(cells[i]) >= min(most - 1, most // 2 + 1)]
+    header = wide[0]
+    for below in wide[1:]:
+        is_title = filled(cells[header]) < filled(cells[below]) and not _has_values(cells[below])
+        if not (is_title and any(_has_values(row) for row in cells[below:])):
+            break
+        header = below
+    above = cells[header - 1] if header else []
+    if filled(above) == most and _has_values(cells[header]) and not _has_values(above):
+        return header - 1  # the header itself starts with "#"
+    return header
+
+
+class Table(ABC):
+    """`header` names the columns by position, and `preview` holds the first rows' cells."""
+
+    header: list[str]
+    preview: list[list[str]]
+    place = "line"
+    decimal_comma = False
+    ragged = False  # whether rows may stop early
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """The rows under the header, with their cells stripped."""
+
+    def start(self, rows: Sequence[Row]) -> int:
+        """Set the header and preview from the first rows; returns the header's line."""
+        position = find_header(rows)
+        line, header = rows[position]
+        body = [cells for _, cells in rows[position + 1 :] if len(cells) > 1 and any(cells)]
+        # R writes no name over the column of row names.
+        one_more = [len(cells) == len(header) + 1 for cells in body]
+        if body and all(one_more) and any(cells[-1] for cells in body):
+            header = ["", *header]
+        self.header = [header[0].lstrip("# "), *header[1:]]
+        self.preview = [cells + [""] * (len(header) - len(cells)) for cells in body]
+        self.decimal_comma = has_decimal_commas(self.glimpse(range(len(header))))
+        return line
+
+    def glimpse(self, columns: Sequence[int]) -> list[str]:
+        """Some cells from the top of these columns."""
+        rows = self.preview[: max(3, 20_000 // max(1, len(columns)))]
+        return [cells[column] for cells in rows for column in columns]
+
+    @property
+    def columns(self) -> list[int]:
+        """The positions of the columns that are not blank margins."""
+        return [i for i, name in enumerate(self.header) if name or any(self.glimpse([i]))]
+
+    def checked(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Rows of the header's width, leaving out empty rows and one-cell remarks."""
+        width = len(self.header)
+        for line, cells in rows:
+            if not any(cells) or len(cells) == 1 < width:
+                continue
+            if any(cells[width:]) or (len(cells) < width and not self.ragged):
+                raise InputError(
+                    f"{self.place} {line} has {len(cells)} cells, but the header has {width}"
+                )
+            yield line, cells[:width] + [""] * (width - len(cells))
+
+    def text(self, columns: Sequence[int] | None = None) -> pd.DataFrame:
+        """Cells as text, indexed by their line."""
+        wanted = self.columns if columns is None else columns
+        rows = self.checked(self.rows())
+        return self.frame([(line, [cells[i] for i in wanted]) for line, cells in rows], wanted)
+
+    def frame(self, rows: Sequence[Row], columns: Sequence[int]) -> pd.DataFrame:
+        frame = pd.DataFrame(
+            [cells for _, cells in rows],
+            index=pd.Index([line for line, _ in rows], name=self.place),
+            columns=pd.Index([self.header[i] for i in columns], dtype=object),
+            dtype=object,
+        )
+        return frame.map(with_decimal_point).astype(object) if self.decimal_comma else frame
+
+    def numbers(self, labels: Sequence[int], columns: Sequence[int]) -> tuple[pd.DataFrame, Floats]:
+        """The `labels` columns as text, and an array with a row for each of `columns`."""
+        names, values = self.parse(self.rows(), labels, columns)
+        return self.frame(names, labels), values
+
+    def parse(
+        self, rows: Iterable[Row], labels: Sequence[int], columns: Sequence[int]
+    ) -> tuple[list[Row], Floats]:
+        """Convert cell by cell, so that a fault is named with its place."""
+        names, values = [], []
+        for line, cells in self.checked(rows):
+            names.append((line, [cells[i] for i in labels]))
+            values.append(np.array([self._number(line, cells, i) for i in columns]))
+        return names, np.array(values).reshape(len(names), len(columns)).T
+
+    def _number(self, line: int, cells: list[str], column: int) -> float:
+        cell = cells[column]
+        try:
+            return to_number(with_decimal_point(cell) if self.decimal_comma else cell)
+        except InputError as error:
+            name = self.header[column]
+            raise InputError(f"{self.place} {line}, column '{name}': {error}") from None

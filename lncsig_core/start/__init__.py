@@ -1,0 +1,1 @@
+"""Starting from nothing: downloading a cohort, and writing a spec for files."""

@@ -1,0 +1,75 @@
+"""Downloading one file: whole, or not at all."""
+
+import logging
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import pooch
+import requests
+from attrs import define
+from rich.console import Console
+from rich.progress import DownloadColumn, Progress, TaskID
+
+from lncsig_core.errors import InputError
+from lncsig_core.readers.tables.files import count_lines, first_lines
+
+RETRIES = 3
+TIMEOUT = 60  # seconds of silence
+
+
+class NotOnServer(Exception):
+    """Not a ValueError, which pooch would retry."""
+
+
+@define
+class _Bar:
+    """A progress bar as pooch expects it."""
+
+    progress: Progress
+    task: TaskID
+    total: int = 0
+
+    def update(self, amount: int) -> None:
+        self.progress.update(self.task, total=self.total or None, advance=amount)
+
+    def reset(self) -> None:
+        self.progress.reset(self.task)
+
+    def close(self) -> None:
+        self.progress.refresh()
+
+
+def download(url: str, target: Path, *, mirror: str | None, quiet: bool) -> Path:
+    """Fetch `url` unless `target` is there. A `mirror` replaces the address's scheme and host."""
+    if target.is_file():
+        return target
+    if mirror:
+        url = mirror.rstrip("/") + urlsplit(url)._replace(scheme="", netloc="").geturl()
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    progress = Progress(*columns, console=Console(stderr=True), disable=quiet)
+    bar = _Bar(progress, progress.add_task(target.name, total=None))
+
+    def attempt(address: str, partial: str, cache: Any) -> None:
+        bar.reset()
+        try:
+            pooch.HTTPDownloader(bar, chunk_size=1 << 16, timeout=TIMEOUT)(address, partial, cache)
+        except requests.HTTPError as error:
+            if error.response is not None and error.response.status_code in (403, 404):
+                raise NotOnServer(f"{address} is not on the server") from None
+            raise
+        # The services publish no checksums, but a file that is cut short fails to decompress.
+        count_lines(Path(partial), 0, "lines")
+        if not first_lines(Path(partial)):
+            raise InputError("the file is empty")
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    cache = pooch.Pooch(
+        target.parent, "", {target.name: None}, {target.name: url}, retry_if_failed=RETRIES
+    )
+    try:
+        with progress:
+            cache.fetch(target.name, downloader=attempt)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{url} could not be downloaded to {target}: {error}") from None
+    return target
