@@ -7,11 +7,12 @@ import pandas as pd
 
 from lncsig_core.inference.judged import Judged
 from lncsig_core.inference.variance import ALPHA, Z, from_link, to_link
-from lncsig_core.steps.evaluate import Metric
+from lncsig_core.steps.evaluate import Link, Metric
 
 COLUMNS = (
     *("method", "endpoint", "metric", "horizon", "cohorts"),
     *("value", "low", "high", "tau", "i2", "p_heterogeneity"),
+    *("common", "common_low", "common_high"),
 )
 
 
@@ -29,24 +30,32 @@ def across_cohorts(judged: Sequence[Judged]) -> pd.DataFrame:
 
 
 def pool(metrics: Sequence[Metric]) -> tuple[float, ...]:
-    """Value, low, high, tau (on the link scale), I² and the P of Cochran's Q.
+    """Value, low, high, tau (on the link scale), I², the P of Cochran's Q, and the common effect.
 
     DerSimonian-Laird weights, with Knapp and Hartung's interval, never narrower than the t
-    interval: with a handful of cohorts, the normal one is far too short.
+    interval: with a handful of cohorts, the normal one is far too short. The common effect
+    and its interval speak only of these cohorts, and stay informative with two of them.
     """
     from scipy.special import chdtrc, stdtrit
 
     link, df = metrics[0].link, len(metrics) - 1
     effect = np.array([to_link(metric.value, link) for metric in metrics])
     fixed = np.array([_standard_error(metric) for metric in metrics]) ** -2
-    q = fixed @ (effect - np.average(effect, weights=fixed)) ** 2
+    common = np.average(effect, weights=fixed)
+    q = fixed @ (effect - common) ** 2
     tau2 = max(q - df, 0) / (fixed.sum() - fixed @ fixed / fixed.sum())
     weights = 1 / (1 / fixed + tau2)
     mean = np.average(effect, weights=weights)
     se = np.sqrt(max(weights @ (effect - mean) ** 2 / df, 1) / weights.sum())
-    reach = stdtrit(df, 1 - ALPHA / 2) * se
-    estimates = (from_link(mean + by, link) for by in (0, -reach, reach))
-    return (*estimates, np.sqrt(tau2), 1 - df / max(q, df), chdtrc(df, q))
+    return (
+        *_around(mean, stdtrit(df, 1 - ALPHA / 2) * se, link),
+        *(np.sqrt(tau2), 1 - df / max(q, df), chdtrc(df, q)),
+        *_around(common, Z / np.sqrt(fixed.sum()), link),
+    )
+
+
+def _around(centre: float, reach: float, link: Link) -> list[float]:
+    return [from_link(centre + by, link) for by in (0, -reach, reach)]
 
 
 def _standard_error(metric: Metric) -> float:

@@ -53,7 +53,7 @@ def _score(
         residuals, own = _residuals(x, beta, predictions.outcome.take(fold.rows))
         total[fold.rows] += residuals
         information += own
-        squares += residuals @ residuals
+        squares += float(residuals @ residuals)
     return float(total.sum()), information, total / (np.sqrt(squares) or 1)
 
 
