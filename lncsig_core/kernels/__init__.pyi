@@ -16,6 +16,8 @@ from .likelihood import cox_loglik as cox_loglik
 from .pairs import Concordance as Concordance
 from .pairs import concordance as concordance
 from .pairs import concordance_many as concordance_many
+from .proportionality import CoxZph as CoxZph
+from .proportionality import cox_zph as cox_zph
 from .ridge import CoxRidge as CoxRidge
 from .ridge import cox_ridge as cox_ridge
 from .significance import Logrank as Logrank
