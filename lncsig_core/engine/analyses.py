@@ -36,7 +36,7 @@ class Finding:
     failures: dict[str, str] = Factory(dict)
 
     def gather(self, step: Analyse, work: Callable[[], Iterable[Output]]) -> list[Output]:
-        """Keep all that `work` gives, under names of their own, or else the cause of its failure."""
+        """Keep all that `work` gives, under distinct names, or else the cause of its failure."""
         try:
             given = list(work())
             if odd := [type(item).__name__ for item in given if not isinstance(item, Output)]:

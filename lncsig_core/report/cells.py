@@ -1,0 +1,77 @@
+"""Numbers and names as a reader wants them."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+P_COLUMN = re.compile(r"(^|[_ ])(p|q|fdr)($|[_ ])", re.IGNORECASE)
+WORDS = {"p": "P", "fdr": "FDR", "se": "SE", "sd": "SD", "hr": "HR", "auc": "AUC", "c": "C"}
+
+
+def fixed(value: float, digits: int = 3, sign: str = "") -> str:
+    return "" if pd.isna(value) else f"{value:{sign}z.{digits}f}".replace("-", "−")
+
+
+def span(low: float, high: float, digits: int = 3) -> str:
+    return "" if pd.isna(low) or pd.isna(high) else f"{fixed(low, digits)} to {fixed(high, digits)}"
+
+
+def estimate(value: float, low: float, high: float, digits: int = 3) -> str:
+    interval = span(low, high, digits)
+    return fixed(value, digits) + (f" ({interval})" if interval else "")
+
+
+def p_value(p: float) -> str:
+    if pd.isna(p):
+        return ""
+    return f"{p:#.2g}" if p >= 0.001 else f"{p:.1e}" if p > 0 else "0"
+
+
+def p_phrase(p: float) -> str:
+    return "P < 0.001" if p < 0.001 else f"P = {p_value(p)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def short(name: str, most: int = 32) -> str:
+    """A name cut in the middle to fit a figure, as a grid's names differ at both ends."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def heading(column: object) -> str:
+    """Column names in snake case become words; any other is shown as it is."""
+    name = str(column)
+    if not re.fullmatch(r"[a-z0-9_]+", name):
+        return name
+    return " ".join(WORDS.get(word, word) for word in name.split("_"))
+
+
+def cells(column: pd.Series) -> list[str]:
+    if not pd.api.types.is_float_dtype(column):
+        return [_cell(value) for value in column]
+    if P_COLUMN.search(str(column.name)) and column.dropna().between(0, 1).all():
+        return [p_value(value) for value in column]
+    if (column.dropna() % 1 == 0).all():
+        return [_cell(value if pd.isna(value) else int(value)) for value in column]
+    return [_cell(value) for value in column]
+
+
+def _cell(value: Any) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, int | np.integer):
+        return f"{value:,}".replace("-", "−")
+    if isinstance(value, float | np.floating):
+        text = f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:#.3g}" if value else "0"
+        return re.sub("^-", "−", text)
+    return str(value)

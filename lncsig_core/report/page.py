@@ -1,0 +1,102 @@
+"""Putting the sections on one page, and their figures and tables beside it."""
+
+import base64
+import re
+from collections.abc import Mapping
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from attrs import frozen
+
+from lncsig_core.engine.result import Result
+from lncsig_core.engine.schedule import Progress
+from lncsig_core.output.files import write_csv
+from lncsig_core.report.cells import cells, heading
+from lncsig_core.report.details import methods_section
+from lncsig_core.report.figures import render
+from lncsig_core.report.layout import Block, Listing, Plot, Section
+from lncsig_core.spec.settings import Report
+
+NUMBER = re.compile(r"[−+<]?\d[\d.,e+%−() -]*(to [−\d.]+\)?)?\*?|")
+
+
+def contents(result: Result) -> Section:
+    return Section("", [methods_section(result)])
+
+
+@frozen(eq=False)
+class ReportFiles:
+    """By path, what the report adds to the output folder. `failures` include the result's own."""
+
+    files: Mapping[str, bytes | pd.DataFrame]
+    failures: Mapping[str, str]
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, bytes):
+                (folder / name).write_bytes(content)
+            else:
+                write_csv(content, folder / name)
+
+
+def make_report(result: Result, progress: Progress) -> ReportFiles:
+    settings, page = result.spec.report_settings, contents(result)
+    plots = [block for block in page.walk() if isinstance(block, Plot)]
+    files: dict[str, bytes | pd.DataFrame] = {
+        block.file: block.table.data
+        for block in page.walk()
+        if isinstance(block, Listing) and block.save
+    }
+    images, failures = {}, dict(result.failures)
+    for done, plot in enumerate(plots, start=1):
+        drawn = render(plot.chart, plot.basis, sorted({"svg", *settings.formats}))
+        progress("Drawing", done, len(plots))
+        if isinstance(drawn, str):
+            failures[f"figure {plot.path}"] = drawn
+            continue
+        files[f"figures/{plot.path}.csv"] = plot.chart.data
+        files |= {f"figures/{plot.path}.{suffix}": drawn[suffix] for suffix in settings.formats}
+        images[plot.path] = base64.b64encode(drawn["svg"]).decode()
+    files["report.html"] = _html(page, settings, images, failures).encode()
+    return ReportFiles(files, failures)
+
+
+def _html(
+    page: Section, settings: Report, images: Mapping[str, str], failures: Mapping[str, str]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(runs=_runs, grid=_grid)
+    return environment.get_template("report.html").render(
+        page=page, formats=settings.formats, images=images, failures=failures
+    )
+
+
+def _runs(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbouring blocks of one kind, so that figures can stand side by side."""
+    return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
+
+
+def _grid(listing: Listing) -> dict[str, object]:
+    shown = listing.table.data.head(listing.most)
+    columns = [cells(column) for _, column in shown.items()]
+    kinds = [
+        "number"
+        if all(NUMBER.fullmatch(cell) for cell in column)
+        else "prose"
+        if max(map(len, column)) > 32
+        else "word"
+        for column in columns
+    ]
+    return {
+        "headings": list(zip(map(heading, shown.columns), kinds, strict=True)),
+        "rows": [list(zip(row, kinds, strict=True)) for row in zip(*columns, strict=True)],
+    }
