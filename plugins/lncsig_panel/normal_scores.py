@@ -1,0 +1,58 @@
+"""A gene-wise transform that outliers and skew cannot disturb."""
+
+from statistics import NormalDist
+
+import numpy as np
+from attrs import frozen
+
+from lncsig_core import Context, Floats, GeneWise, Mapping, Samples, Transform
+
+SCORES = np.linspace(-2, 2, 9)
+QUANTILES = np.array([NormalDist().cdf(score) for score in SCORES])
+
+
+@frozen(eq=False)
+class Knots(GeneWise):
+    """Each gene's score runs from -`limit` to `limit`, in equal steps from knot to knot."""
+
+    knots: Floats
+    limit: Floats
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.knots.shape[1:] != SCORES.shape or (np.diff(self.knots) < 0).any():
+            raise ValueError(f"each gene needs {len(SCORES)} knots in rising order")
+
+    def apply(self, samples: Samples) -> Samples:
+        total, part = np.zeros(samples.values.shape), np.empty(samples.values.shape)
+        for low, high in zip(self.knots.T[:-1], self.knots.T[1:], strict=True):
+            # Tied knots make a steep ramp, so that tied values take the middle of their ranks.
+            half_width = np.maximum((high - low) / 2, 1e-6 * np.ptp(self.knots, axis=1))
+            np.subtract(samples.values, (low + high) / 2, out=part)
+            part /= half_width
+            total += np.clip(part, -1, 1, out=part)
+        total *= self.limit / (len(SCORES) - 1)
+        return samples.with_values(total, scale="standardized")
+
+
+@frozen
+class NormalScores(Transform):
+    """Replace values by normal scores of their training ranks, limited to 2 either way.
+
+    Scores are interpolated between nine training quantiles of each gene.
+
+    damp: scale each gene by s / sqrt(s^2 + m^2), where s is its SD and m the median gene's, so
+        that a penalised fit trusts genes less if they barely vary.
+    """
+
+    name = "normal-scores"
+    damp: bool = True
+
+    def learn(self, samples: Samples, context: Context) -> Mapping | None:
+        ranks = np.round(QUANTILES * (len(samples) - 1)).astype(int)
+        knots = np.sort(samples.values.T)[:, ranks]
+        varies = knots[:, -1] > knots[:, 0]
+        context.log("gene", samples.genes[~varies], "dropped", "constant but for outliers")
+        sd = samples.values.std(axis=0)[varies]
+        damping = sd / np.hypot(sd, np.median(sd)) if self.damp and len(sd) else np.ones(len(sd))
+        return Knots(samples.genes[varies], knots[varies], SCORES[-1] * damping)
