@@ -1,5 +1,6 @@
 """A gene-wise transform that outliers and skew cannot disturb."""
 
+from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
@@ -19,17 +20,19 @@ class Knots(GeneWise):
     limit: Floats
 
     def __attrs_post_init__(self) -> None:
-        super().__attrs_post_init__()
-        if self.knots.shape[1:] != SCORES.shape or (np.diff(self.knots) < 0).any():
+        self.check_lengths(self.genes, self.limit)
+        if self.knots.shape != (len(self.genes), len(SCORES)) or not (
+            (np.diff(self.knots) >= 0).all() and np.ptp(self.knots, axis=1).all()
+        ):
             raise ValueError(f"each gene needs {len(SCORES)} knots in rising order")
 
     def apply(self, samples: Samples) -> Samples:
         total, part = np.zeros(samples.values.shape), np.empty(samples.values.shape)
-        for low, high in zip(self.knots.T[:-1], self.knots.T[1:], strict=True):
-            # Tied knots make a steep ramp, so that tied values take the middle of their ranks.
-            half_width = np.maximum((high - low) / 2, 1e-6 * np.ptp(self.knots, axis=1))
+        # Tied knots make a steep ramp, so that tied values take the middle of their ranks.
+        narrowest = 1e-6 * np.ptp(self.knots, axis=1)
+        for low, high in pairwise(self.knots.T):
             np.subtract(samples.values, (low + high) / 2, out=part)
-            part /= half_width
+            part /= np.maximum((high - low) / 2, narrowest)
             total += np.clip(part, -1, 1, out=part)
         total *= self.limit / (len(SCORES) - 1)
         return samples.with_values(total, scale="standardized")
