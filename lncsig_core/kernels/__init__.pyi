@@ -8,6 +8,7 @@ from .curves import baseline_hazard as baseline_hazard
 from .curves import censoring_curve as censoring_curve
 from .curves import kaplan_meier as kaplan_meier
 from .folds import stratified_folds as stratified_folds
+from .held_out import cox_held_out as cox_held_out
 from .lasso import CoxPath as CoxPath
 from .lasso import CoxPathCV as CoxPathCV
 from .lasso import cox_path as cox_path
@@ -20,6 +21,10 @@ from .proportionality import CoxZph as CoxZph
 from .proportionality import cox_zph as cox_zph
 from .ridge import CoxRidge as CoxRidge
 from .ridge import cox_ridge as cox_ridge
+from .roc import RocCurve as RocCurve
+from .roc import roc_curve as roc_curve
+from .shortlist import cox_best as cox_best
+from .shortlist import cox_least_loss as cox_least_loss
 from .significance import Logrank as Logrank
 from .significance import LogrankScreen as LogrankScreen
 from .significance import benjamini_hochberg as benjamini_hochberg

@@ -51,7 +51,7 @@ def as_matrix(x: Floats) -> Matrix:
 
 
 @inner
-def _gather(x: Matrix, order: Ints, first: int, tile: Floats) -> None:
+def gather(x: Matrix, order: Ints, first: int, tile: Floats) -> None:
     """Copy columns from `first` into lanes, in sorted order; spare lanes repeat the last column."""
     n = len(order)
     blocks = min(len(tile), (x.columns - first + WIDTH - 1) // WIDTH)
@@ -138,7 +138,7 @@ def fit_models(
 
     gene, zero = genes[0], spread(0.0)
     for first in range(0, c, WIDTH):
-        _gather(covariates, sets.order, first, tile[:1])
+        gather(covariates, sets.order, first, tile[:1])
         scales, reach = _standardise(gene)
         for a in range(first, min(first + WIDTH, c)):
             scale[a], work.reach[a] = lane(scales, a - first), spread(lane(reach, a - first))
@@ -182,7 +182,7 @@ def fit_models(
     for first in range(0, x.columns, WIDTH):
         block = first // WIDTH % len(tile)
         if block == 0:
-            _gather(x, sets.order, first, tile)
+            gather(x, sets.order, first, tile)
         gene = genes[block]
         scales, work.reach[c] = _standardise(gene)
         differentiate(sets, z, gene, c, shared)

@@ -52,6 +52,15 @@ class Work(NamedTuple):
 @inner
 def evaluate(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work) -> Lanes:
     """Return the log-likelihood at `work.beta`, and fill the score and the information."""
+    loglik = weigh(sets, z, gene, offset, work)
+    for a in range(len(z) + 1):
+        differentiate(sets, z, gene, a, work)
+    return loglik
+
+
+@inner
+def weigh(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work) -> Lanes:
+    """Return the log-likelihood at `work.beta`, and fill the risks, hazards and weights."""
     c, n = z.shape
     deaths, share, bounds = sets.deaths, sets.share, sets.bounds
     risk, total, weight, hazard, beta = work.risk, work.total, work.weight, work.hazard, work.beta
@@ -85,8 +94,6 @@ def evaluate(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work)
         for i in range(bounds[s + 1] - 1, max(bounds[s], 0) - 1, -1):
             running += weight[i]
             weight[i] = running * risk[i]
-    for a in range(c + 1):
-        differentiate(sets, z, gene, a, work)
     return log(product) + powers * math.log(2.0)
 
 

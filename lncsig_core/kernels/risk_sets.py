@@ -45,7 +45,7 @@ def index_deaths(time: Floats, event: Bools, ties: Ties, order: Ints, bounds: In
         raise ValueError(f"ties must be 'efron' or 'breslow', not {ties!r}")
     count = np.count_nonzero(event)
     sets = RiskSets(order, bounds, np.empty((count, 3), np.uint64), np.empty(count))
-    _index(sets, time, event, ties == "efron")
+    index_sorted(sets, time, event, ties == "efron")
     return sets
 
 
@@ -60,7 +60,8 @@ def patient_rows(x: Floats | None, patients: int) -> Floats:
 
 
 @compiled
-def _index(sets: RiskSets, time: Floats, event: Bools, efron: bool) -> None:
+def index_sorted(sets: RiskSets, time: Floats, event: Bools, efron: bool) -> None:
+    """Fill `deaths` and `share` for the patients in `order`."""
     order, bounds, deaths, share = sets
     k = 0
     for stratum in range(len(bounds) - 1):
