@@ -1,0 +1,175 @@
+"""Stepwise Cox regression by an information criterion."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from attrs import field, frozen
+
+from lncsig_core import (
+    Bools,
+    Chart,
+    Cohort,
+    Context,
+    Covariates,
+    Fit,
+    Floats,
+    Model,
+    Ties,
+    best,
+    fit_cox,
+    kernels,
+    some,
+)
+from lncsig_isis.charts import stepwise_charts
+
+SLACK = 1e-7  # a smaller gain is rounding, and could make the search go round in circles
+
+
+@frozen(eq=False)
+class Candidate:
+    """A model of the covariates and the `members`, with the criterion to be lowered."""
+
+    members: Bools
+    fit: "kernels.CoxFit"
+    cost: float
+
+
+@frozen(eq=False)
+class Search:
+    """The models within reach of one another. `price` is what a coefficient adds to the cost."""
+
+    cohort: Cohort
+    design: Floats
+    price: float
+    ties: Ties
+
+    def columns(self, members: Bools) -> Floats:
+        return np.hstack([self.design, self.cohort.values[:, members]])
+
+    def candidate(self, members: Bools, start: Floats | None = None) -> Candidate:
+        """A model in which a gene has no finite estimate costs infinitely much."""
+        time, event = self.cohort.time, self.cohort.event
+        fit = kernels.cox_fit(self.columns(members), time, event, ties=self.ties, start=start)
+        sound = fit.usable[self.design.shape[1] :].all()
+        return Candidate(members, fit, self.price * fit.df - 2 * fit.loglik if sound else np.inf)
+
+    def fullest(self) -> Candidate:
+        """All genes, or as many of the singly strongest as can be estimated together."""
+        cohort, first = self.cohort, self.design.shape[1]
+        merit = kernels.cox_screen(
+            cohort.values, cohort.time, cohort.event, covariates=self.design, ties=self.ties
+        ).loglik
+        count = max(cohort.outcome.events - first - 1, 0)
+        while (model := self.candidate(best(merit, count))).cost == np.inf:
+            members = np.flatnonzero(model.members)
+            if len(aliased := members[np.isnan(model.fit.se[first:])]):
+                merit[aliased] = -np.inf
+            else:
+                count = len(members) * 9 // 10
+        return model
+
+    def best_deletion(self, model: Candidate) -> Candidate:
+        """The best model with one gene fewer, or this one if none is better."""
+        first, fit, winner = self.design.shape[1], model.fit, model
+        members = np.flatnonzero(model.members)
+        least_loss = kernels.cox_least_loss(self.columns(model.members), fit)[first:]
+        for place in np.argsort(least_loss, kind="stable"):
+            if model.cost - self.price + 2 * least_loss[place] > winner.cost:
+                break
+            start = np.delete(fit.beta, first + place)
+            rival = self.candidate(_toggled(model.members, members[place]), start)
+            winner = rival if rival.cost < winner.cost - SLACK else winner
+        return winner
+
+    def best_addition(self, model: Candidate, bar: float) -> Candidate | None:
+        """The best model with one gene more, if it costs less than `bar`."""
+        outside = np.flatnonzero(~model.members)
+        needed = (self.price * (model.fit.df + 1) - bar + SLACK) / 2
+        x, time, event = self.cohort.values[:, outside], self.cohort.time, self.cohort.event
+        held = self.columns(model.members)
+        loglik = kernels.cox_best(
+            x, time, event, 1, covariates=held, ties=self.ties, start=model.fit.beta, above=needed
+        )
+        if not (loglik > needed).any():
+            return None
+        rival = self.candidate(_toggled(model.members, outside[loglik.argmax()]))
+        return rival if rival.cost < bar - SLACK else None
+
+
+def _toggled(members: Bools, gene: int) -> Bools:
+    return members ^ (np.arange(len(members)) == gene)
+
+
+@frozen(kw_only=True)
+class Stepwise(Fit):
+    """Fit Cox regression, dropping or adding one gene at a time while that lowers AIC or BIC.
+
+    The P values of the final model ignore the search, and are too small.
+
+    criterion: a gene costs 2 under `aic`, and the log of the number of events under `bic`.
+    direction: whether genes may leave, enter, or both.
+    start: with all genes or with none; by default all, unless the direction is forward.
+    covariates: keep the spec's covariates, or those listed, in every model.
+    ties: how tied event times are handled.
+    """
+
+    name = "stepwise"
+    criterion: Literal["aic", "bic"] = "aic"
+    direction: Literal["both", "backward", "forward"] = "both"
+    start: Literal["full", "empty"] | None = field(default=None)
+    covariates: Covariates = False
+    ties: Ties = "efron"
+
+    @start.validator
+    def _can_move(self, _: object, start: str | None) -> None:
+        if (self.direction, start) in (("forward", "full"), ("backward", "empty")):
+            raise ValueError(f"'start' cannot be {start} when the direction is {self.direction}")
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return frozenset({"covariates"} if self.covariates else ())
+
+    @property
+    def needs_features(self) -> bool:
+        return not self.covariates
+
+    def check(self, cohort: Cohort) -> None:
+        cohort.samples.covariate_names(self.covariates)
+
+    def fit(self, cohort: Cohort, context: Context) -> Model:
+        price = 2.0 if self.criterion == "aic" else math.log(max(cohort.outcome.events, 2))
+        search = Search(cohort, cohort.samples.design(self.covariates).values, price, self.ties)
+        model = self._first(search, context)
+        path = [("start", "", model.members.sum(), model.cost)]
+        while (better := self._move(search, model)) is not model:
+            gene = (better.members ^ model.members).argmax()
+            move, model = "add" if better.members[gene] else "drop", better
+            path.append((move, cohort.genes[gene], model.members.sum(), model.cost))
+        table = pd.DataFrame(path, columns=["move", "gene", "genes", self.criterion])
+        context.table(table.reset_index(names="step"), "path")
+        chosen = cohort.keep(model.members)
+        return fit_cox(chosen, context, covariates=self.covariates, ties=self.ties)
+
+    def _first(self, search: Search, context: Context) -> Candidate:
+        genes = search.cohort.genes
+        if self.start == "empty" or self.direction == "forward":
+            return search.candidate(np.zeros(len(genes), dtype=bool))
+        model = search.fullest()
+        if len(left := genes[~model.members]):
+            context.note(
+                f"all {len(genes):,} genes cannot be estimated together from "
+                f"{search.cohort.outcome.events} events; the search starts without {some(left, 3)}"
+            )
+        return model
+
+    def _move(self, search: Search, model: Candidate) -> Candidate:
+        winner = model if self.direction == "forward" else search.best_deletion(model)
+        if self.direction == "backward":
+            return winner
+        return search.best_addition(model, winner.cost) or winner
+
+    def charts(self, tables: Mapping[str, pd.DataFrame]) -> Iterable[Chart]:
+        return stepwise_charts(tables["path"], self.criterion) if "path" in tables else ()
