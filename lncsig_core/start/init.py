@@ -58,9 +58,10 @@ def _read(source: CohortSource) -> Dataset:
         return read_dataset("", source, (), Ledger())
 
 
-def _name(dataset: Dataset | None, taken: Sequence[str]) -> str:
+def _name(source: CohortSource, dataset: Dataset | None, taken: Sequence[str]) -> str:
     study = dataset.cohort.study if dataset else None
-    stem = re.sub(r"\W+", "_", (study or "cohort").casefold().replace(", tcga-", "_"))
+    folder = Path(source.expression.path).parent.name
+    stem = re.sub(r"\W+", "_", (study or folder or "cohort").casefold().replace(", tcga-", "_"))
     names = (stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2)))
     return next(name for name in names if name not in taken)
 
@@ -111,7 +112,7 @@ def init(*files: PathLike, out: PathLike = "spec.yaml", force: bool = False) -> 
             datasets.append(dataset := _read(source))
         except InputError as error:
             faults.append(str(error))
-        names.append(_name(dataset, names))
+        names.append(_name(source, dataset, names))
         lines.append(f"  {names[-1]}:")
         for remark in dataset.reading if dataset else [f"TO FIX: {faults[-1]}"]:
             lines += _comment(remark, "    ")

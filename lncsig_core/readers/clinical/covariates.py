@@ -45,14 +45,14 @@ def _values(column: Column) -> pd.Series:
     cells = [cell for cell in column.cells if not is_gap(cell)]
     name = bare(column.name)
     graded = re.search(r"(?<!sub)stage|grade|^(.*(pathologic|clinical))?[tnm]$", name)
-    if graded and not any(re.search("high|low", cell.casefold()) for cell in column.levels):
-        if 2 * sum(_ordinal(cell) is not None for cell in cells) > len(cells):
-            return pd.Series(column.convert(_need_ordinal), dtype=float)
-    elif 2 * sum(map(looks_numeric, cells)) > len(cells) or not cells or name in SYNONYMS["age"]:
-        if any(map(looks_numeric, cells)) or not cells:
-            values = column.numbers()
-            in_days = name == "ageatdiagnosis" and (values > 150).any()  # as GDC gives it
-            return pd.Series(values / DAYS_PER_YEAR if in_days else values)
+    ordinal = graded and not any(re.search("high|low", cell.casefold()) for cell in column.levels)
+    if ordinal and 2 * sum(_ordinal(cell) is not None for cell in cells) > len(cells):
+        return pd.Series(column.convert(_need_ordinal), dtype=float)
+    # Words among numbers are typos, to be refused rather than made into categories.
+    if 2 * sum(map(looks_numeric, cells)) > len(cells) or not cells:
+        values = column.numbers()
+        in_days = name == "ageatdiagnosis" and (values > 150).any()  # as GDC gives it
+        return pd.Series(values / DAYS_PER_YEAR if in_days else values)
     spellings = _SEXES if name in SYNONYMS["sex"] else _ANSWERS
 
     def category(cell: str) -> str | None:

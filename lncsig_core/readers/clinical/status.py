@@ -9,10 +9,16 @@ from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError, some
 from lncsig_core.readers.clinical.table import Column
 from lncsig_core.readers.clinical.vocabulary import bare
-from lncsig_core.readers.tables.cells import is_gap, is_number, key
+from lncsig_core.readers.tables.cells import is_gap, is_number, key, words
 
-_EVENT = ["dead", "deceased", "died", "death", "event", "recurred", "progressed", "recurredprogressed", "progression", "relapse", "relapsed", "recurrence"]
-_NO_EVENT = ["alive", "living", "censored", "censor", "noevent", "diseasefree", "progressionfree", "norelapse", "norecurrence", "noprogression"]
+_EVENT = words(
+    "dead deceased died death event recurred progressed recurredprogressed progression "
+    "relapse relapsed recurrence"
+)
+_NO_EVENT = words(
+    "alive living censored censor noevent diseasefree progressionfree norelapse "
+    "norecurrence noprogression"
+)
 _WORDS = dict.fromkeys(_EVENT, 1.0) | dict.fromkeys(_NO_EVENT, 0.0)
 _FLAGS = dict.fromkeys(["1", "true", "t", "yes", "y"], 1.0)
 _FLAGS |= dict.fromkeys(["0", "false", "f", "no", "n"], 0.0)

@@ -6,22 +6,39 @@ from typing import Literal
 
 from attrs import frozen
 
-from lncsig_core.readers.tables.cells import key
+from lncsig_core.readers.tables.cells import key, words
 
 # In each list the earlier name is preferred.
-SAMPLE = ["sample", "sampleid", "samplename", "samplebarcode", "sampleidentifier", "geoaccession"]
-PATIENT = ["patient", "patientid", "patientidentifier", "patientbarcode", "bcrpatientbarcode", "casesubmitterid", "submitterid", "caseid", "case", "subjectid", "subject"]
+SAMPLE = words("sample sampleid samplename samplebarcode sampleidentifier geoaccession")
+PATIENT = words(
+    "patient patientid patientidentifier patientbarcode bcrpatientbarcode casesubmitterid "
+    "submitterid caseid case subjectid subject"
+)
 IDENTIFIERS = [*SAMPLE, *PATIENT, "id", "cggaid", "barcode"]
 TISSUE = ["sampletype", "tissuetype", "tissue", "tumordescriptor"]
 SYNONYMS = {
-    "age": ["age", "ageatindex", "ageatinitialpathologicdiagnosis", "diagnosisage", "ageyears", "ageatdiagnosis", "ageatdiagnosisyears"],
+    "age": words(
+        "age ageatindex ageatinitialpathologicdiagnosis diagnosisage ageyears ageatdiagnosis "
+        "ageatdiagnosisyears"
+    ),
     "sex": ["sex", "gender", "sexatbirth"],
-    "stage": ["stage", "ajccpathologicstage", "ajccpathologictumorstage", "pathologicstage", "pathologicalstage", "tumorstage", "tumourstage", "figostage", "clinicalstage", "ajccclinicalstage"],
-    "grade": ["grade", "tumorgrade", "tumourgrade", "neoplasmhistologicgrade", "histologicalgrade", "histologicgrade", "whograde"],
+    "stage": words(
+        "stage ajccpathologicstage ajccpathologictumorstage pathologicstage pathologicalstage "
+        "tumorstage tumourstage figostage clinicalstage ajccclinicalstage"
+    ),
+    "grade": words(
+        "grade tumorgrade tumourgrade neoplasmhistologicgrade histologicalgrade histologicgrade "
+        "whograde"
+    ),
 }
 DAYS_TO_DEATH = ["daystodeath", "deathdaysto"]
-DAYS_TO_CONTACT = ["daystolastfollowup", "daystofollowup", "lastcontactdaysto", "daystolastknownalive", "dayslastfollowup"]
-EVENTS = ["event", "fustat", "vitalstatus", "survivalstatus", "survstatus", "survivalevent", "deathevent", "eventdeath", "deathstatus", "death", "dead", "died", "deceased", "status", "censor", "censored", "censoring", "cens", "alive"]
+DAYS_TO_CONTACT = words(
+    "daystolastfollowup daystofollowup lastcontactdaysto daystolastknownalive dayslastfollowup"
+)
+EVENTS = words(
+    "event fustat vitalstatus survivalstatus survstatus survivalevent deathevent eventdeath "
+    "deathstatus death dead died deceased status censor censored censoring cens alive"
+)
 
 _UNITS = {"days": "days?", "weeks": "weeks?", "months": "months?|mos?", "years": "years?|yrs?"}
 _UNIT = "|".join(_UNITS.values())
@@ -42,7 +59,12 @@ _GENERAL_TIME = re.compile(
     rf"(?:{_TIME})|(?:futime|timefu|timetoevent|surv|survival|followup|fu|duration)(?:{_TIME})?"
 )
 _CLINICAL_WORDS = frozenset(
-    ["time", "status", "event", "survival", "surv", "death", "dead", "days", "months", "years", "censor", "censored", "follow", "followup", "vital", "relapse", "recurrence", "progression", "metastasis", "outcome", "risk", "riskscore", "age", "stage", "grade", "sex", "gender", "race", "batch", "site", "histology", "subtype", "smoking", "treatment", "therapy", "purity", "library", "bmi", "kps", "ecog", "group", "size", "weight", "score"]
+    words(
+        "time status event survival surv death dead days months years censor censored follow "
+        "followup vital relapse recurrence progression metastasis outcome risk riskscore age "
+        "stage grade sex gender race batch site histology subtype smoking treatment therapy "
+        "purity library bmi kps ecog group size weight score"
+    )
 )
 
 

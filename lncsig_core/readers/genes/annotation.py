@@ -13,11 +13,15 @@ from lncsig_core.errors import InputError, at, some, unknown
 from lncsig_core.readers.genes.columns import as_annotation
 from lncsig_core.readers.genes.names import unversioned
 from lncsig_core.readers.opening import label, read_contents
-from lncsig_core.readers.tables.cells import is_gap, key
+from lncsig_core.readers.tables.cells import is_gap, key, words
 from lncsig_core.readers.tables.stored import as_text
 
 # GENCODE merged these into lncRNA in release 31.
-_LNCRNA = ["lncrna", "lincrna", "antisense", "antisenserna", "senseintronic", "senseoverlapping", "processedtranscript", "3primeoverlappingncrna", "bidirectionalpromoterlncrna", "macrolncrna", "noncoding"]
+_LNCRNA = words(
+    "lncrna lincrna antisense antisenserna senseintronic senseoverlapping "
+    "processedtranscript 3primeoverlappingncrna bidirectionalpromoterlncrna macrolncrna "
+    "noncoding"
+)
 COLUMNS = ["id", "symbol", "biotype", "chrom", "start", "end", "strand"]
 
 

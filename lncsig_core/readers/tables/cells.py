@@ -19,6 +19,10 @@ _GDC_ENTITIES = "cases|demographic|diagnoses|follow_ups|project|samples|exposure
 _DECORATION = re.compile(rf"^({_GDC_ENTITIES})\.|\.({_GDC_ENTITIES})$|[:_]ch1$")
 
 
+def words(text: str) -> list[str]:
+    return text.split()
+
+
 def key(name: str) -> str:
     """A column's name without case, punctuation, or the entity that GDC attaches to it."""
     return re.sub(r"[\W_]+", "", _DECORATION.sub("", name.casefold()))

@@ -1,0 +1,86 @@
+"""Gene names, annotations and aliases."""
+
+import pytest
+
+from lncsig_core import InputError
+from lncsig_core.readers.dataset import match_genes
+
+COUNTS = """gene P1 P2
+    ENSG00000000001.7 1 2
+    ENSG00000000002.1 10 20
+    ENSG00000000002.1_PAR_Y 0 0
+    ENSG00000000003.2 100 200
+    ENSG00000000004.2 1000 2000
+    ENSG00000000005.2 5 5
+    N_unmapped 9 9"""
+ANNOTATION = """ensembl_id symbol biotype symbol_v22 chr start end
+    ENSG00000000001 LINC1 lncRNA RP11-1 1 100 200
+    ENSG00000000002 TP53 protein_coding TP53 17 300 400
+    ENSG00000000003 TWIN lincRNA LINC1 2 500 600
+    ENSG00000000004 MIR1 miRNA MIR1 3 700 800
+    ENSG00000000009 TWIN lncRNA OLD9 4 900 950"""
+ONE, TWO, THREE = (f"ENSG0000000000{i}" for i in (1, 2, 3))
+
+
+def test_names_are_kept_or_repaired_and_never_guessed(files):
+    names = ["A1BG-AS1", "NO", "DUP", "DUP", "2-Sep", "Mar-05", "1-Mar", "_", "Total"]
+    text = "gene P1 P2\n" + "\n".join(f"{name} {i}.5 99" for i, name in enumerate(names))
+    found = files.read(text).cohort.samples.expression.to_frame()["P1"].to_dict()
+    assert found == {"A1BG-AS1": 0.5, "NO": 1.5, "DUP": 3, "SEPT2": 4.5, "MARCH5": 5.5}
+    assert {"DUP", "SEPT2", "MARCH5", "1-Mar", "row 8", "Total"} <= set(files.reasons())
+
+
+def test_counts_of_one_symbol_are_summed(files):
+    assert files.read("gene P1 P2\nA 1 2\nA 3 NA").cohort.values.tolist() == [[4], [2]]
+
+
+def test_biotype_splits_a_transcriptome_after_library_sizes_are_taken(files):
+    dataset = files.read(COUNTS, annotation=ANNOTATION, biotype="lncrna")
+    samples = dataset.cohort.samples
+    assert list(samples.genes) == [ONE, THREE]
+    assert list(samples.layer_genes("mrna")) == [TWO]
+    assert len(samples.layer_genes("all_genes")) == 5
+    assert samples.library_size.tolist() == [1116, 2227]
+    assert dataset.annotation.loc[ONE, ["symbol", "chrom", "end"]].tolist() == ["LINC1", "1", 200]
+    assert files.reasons()["ENSG00000000004"] == "not lncrna"
+
+
+def test_an_ambiguous_alias_is_left_out(files):
+    aliases = "alias symbol\nP53 TP53\nBOTH TP53\nBOTH LINC1\nMIR1 TP53"
+    found = files.read(COUNTS, annotation=ANNOTATION, aliases=aliases).cohort.samples.aliases
+    assert found == {
+        "LINC1": ONE,
+        "RP11-1": ONE,
+        "TP53": TWO,
+        "P53": TWO,
+        "MIR1": "ENSG00000000004",
+    }
+
+
+@pytest.mark.parametrize("annotated", ["train", "other"])
+def test_cohorts_meet_through_either_ones_annotation(files, annotated):
+    given = {annotated: {"annotation": ANNOTATION}}
+    train = files.read(COUNTS, **given.get("train", {}))
+    other = files.read("gene P1 P2\nTP53 1 2\nRP11-1 3 4\nTWIN 5 6", **given.get("other", {}))
+    samples = match_genes(train, other, files.ledger).cohort.samples
+    assert samples.expression.to_frame()["P1"].to_dict() == {ONE: 3, TWO: 1, "TWIN": 5}
+    assert list(samples.summed_over) == list(samples.genes) == sorted(samples.genes)
+
+
+def test_two_genes_that_claim_one_name_keep_their_own(files):
+    train = files.read(COUNTS, annotation=ANNOTATION)
+    other = files.read("gene P1 P2\nLINC1 1 2\nRP11-1 3 4")
+    assert list(match_genes(train, other, files.ledger).cohort.genes) == ["LINC1", "RP11-1"]
+
+
+def test_a_gtf_gives_biotypes_and_a_probe_map_does_not(files):
+    record = 'chr1\tHAVANA\t{}\t5\t9\t.\t-\t.\tgene_id "{}.3"; gene_type "{}"; gene_name "{}";\n'
+    rows = [("gene", ONE, "antisense", "A"), ("exon", ONE, "x", "y"), ("gene", TWO, "TEC", "B")]
+    gtf = ("##description: a test\n" + "".join(record.format(*row) for row in rows)).encode()
+    dataset = files.read(COUNTS, annotation=gtf, biotype="lncRNA")
+    assert list(dataset.cohort.genes) == [ONE]
+    assert dataset.annotation.loc[ONE].tolist() == [ONE, "A", "lncRNA", "1", 5, 9, "-"]
+    probes = f"id gene chrom chromStart chromEnd strand\n{ONE}.5 A chr1 5 9 +"
+    assert files.read(COUNTS, annotation=probes).cohort.samples.find("A") == ONE
+    with pytest.raises(InputError, match="probe map gives none"):
+        files.read(COUNTS, annotation=probes, biotype="lncRNA")

@@ -1,0 +1,73 @@
+"""Inferring the scale, and library sizes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lncsig_core import InputError
+from lncsig_core.readers.matrices.scale import judge
+
+RNG = np.random.default_rng(0)
+SHAPE = (80, 30)
+COUNTS = RNG.poisson(RNG.lognormal(2, 2, SHAPE[1]), SHAPE).astype(float)
+FPKM = RNG.lognormal(RNG.normal(0, 2, SHAPE[1]), 1, SHAPE)
+KNOWN = {
+    "counts": (COUNTS, "counts"),
+    "fpkm": (FPKM, "linear"),
+    "weak fpkm": (RNG.lognormal(-1, 1, SHAPE).clip(max=25), "linear"),
+    "few log-normal genes": (RNG.lognormal(0, 1, (60, 4)), "linear"),
+    "logged fpkm": (np.log2(FPKM + 1), "log2"),
+    "toil": (np.log2(FPKM * (FPKM > 0.1) + 0.001), "log2"),
+    "array": (8 + RNG.normal(size=SHAPE), "log2"),
+    "few array genes": (8 + RNG.normal(size=(30, 2)), "log2"),
+    "z-scores": (RNG.normal(size=SHAPE), "standardized"),
+}
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_plain_scales_are_inferred_and_hold_for_each_patient_alone(name):
+    values, scale = KNOWN[name]
+    assert judge(values, None).scale == scale
+    assert {judge(row[None], None, expected=scale).scale for row in values} == {scale}
+
+
+@pytest.mark.parametrize("values", [[[0.5, 7.5], [3.5, 12.25]], np.append(KNOWN["array"][0], 812)])
+def test_a_doubt_between_linear_and_log_is_refused(values):
+    with pytest.raises(InputError, match="could be linear or log2"):
+        judge(np.atleast_2d(values), None)
+
+
+@pytest.mark.parametrize(("name", "declared"), [("z-scores", "linear"), ("fpkm", "log2")])
+def test_a_declared_scale_that_the_values_rule_out_is_refused(name, declared):
+    with pytest.raises(InputError, match="cannot be on the scale"):
+        judge(KNOWN[name][0], declared)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "found"),
+    [("fpkm", "log2", "linear"), ("counts", "linear", "counts"), ("fpkm", "counts", "linear")],
+)
+def test_values_can_rule_the_expected_scale_out(name, expected, found):
+    assert judge(KNOWN[name][0], None, expected=expected).scale == found
+
+
+@pytest.mark.parametrize("declared", [None, "counts"])
+def test_xenas_logged_counts_become_counts_again(files, declared):
+    logged = pd.DataFrame(np.log2(COUNTS[:4].T + 1).round(6), columns=["P1", "P2", "P3", "P4"])
+    logged.index = [f"G{i:02}" for i in logged.index]
+    samples = files.read(logged, matrix={"scale": declared}).cohort.samples
+    assert samples.scale == "counts"
+    np.testing.assert_array_equal(samples.values, COUNTS[:4])
+
+
+def test_library_size_is_the_tables_or_else_the_sum(files):
+    counts = "gene P1 P2\nA 10 1\nB 30 2\n__no_feature 500 500"
+    summed = files.read(counts).cohort.samples
+    assert (summed.library_size.tolist(), list(summed.summed_over)) == ([40, 3], ["A", "B"])
+    clinical = "sample time event library_size\nP1 5 1 900\nP2 6 0 800"
+    given = files.read(counts, clinical).cohort.samples
+    assert (given.library_size.tolist(), given.summed_over) == ([900, 800], None)
+    with pytest.raises(InputError, match=r"library size is missing.* in P2"):
+        files.read(counts, clinical.replace("800", "NA"))
+    with pytest.raises(InputError, match="no reads at all: P2"):
+        files.read("gene P1 P2\nA 10 0")
