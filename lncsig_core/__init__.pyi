@@ -34,7 +34,10 @@ from .errors import unknown as unknown
 from .inference.folds import harrell_c as harrell_c
 from .inference.folds import within_folds as within_folds
 from .kernels.types import Ties as Ties
+from .readers.genes.names import unversioned as unversioned
 from .readers.small_files import read_rows as read_rows
+from .readers.small_files import read_table as read_table
+from .readers.tables.cells import is_gap as is_gap
 from .readers.tables.cells import to_number as to_number
 from .registry.hooks import hookimpl as hookimpl
 from .registry.local import using as using
@@ -42,6 +45,7 @@ from .registry.saved import Saved as Saved
 from .scaffold.plugin import new_plugin as new_plugin
 from .spec.recipes import make_method as make_method
 from .spec.schema import schema as schema
+from .report.verdict import verdict as verdict
 from .steps.analyse import Analyse as Analyse
 from .steps.analyse import Application as Application
 from .start.fetch import fetch as fetch
@@ -68,6 +72,7 @@ from .steps.learned import Learned as Learned
 from .steps.learning import Learner as Learner
 from .steps.method import Method as Method
 from .steps.outputs import Chart as Chart
+from .steps.outputs import Overlay as Overlay
 from .steps.outputs import Table as Table
 from .steps.screen import Screen as Screen
 from .steps.screen import Selection as Selection

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import pandas as pd
+
+from lncsig_core.data.reader import File
 from lncsig_core.errors import at
+from lncsig_core.readers.formats.plain import open_table
 from lncsig_core.readers.tables.cells import has_decimal_commas, with_decimal_point
 from lncsig_core.readers.tables.delimited import find_delimiter, split
 from lncsig_core.readers.tables.files import container, count_lines, open_lines
@@ -10,7 +14,13 @@ from lncsig_core.readers.tables.stored import Sheet
 from lncsig_core.readers.tables.table import Row
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_table(path: Path) -> pd.DataFrame:
+    """A table with a header, as text, indexed by line."""
+    with at(path):
+        return open_table(File(path)).text()
+
+
+def read_rows(path: Path, delimiter: str | None = None) -> list[Row]:
     """Each row's line number and cells, without empty rows and `#` comments."""
     with at(path):
         if container(path) == "workbook":
@@ -20,7 +30,7 @@ def read_rows(path: Path) -> list[Row]:
             count_lines(path, 1, "cells in a table of text")
             with open_lines(path) as handle:
                 lines = list(handle)
-                rows = list(split(lines, find_delimiter(lines[:300] or [""])))
+                rows = list(split(lines, delimiter or find_delimiter(lines[:300] or [""])))
     rows = [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
     if has_decimal_commas(cell for _, cells in rows for cell in cells):
         return [(line, list(map(with_decimal_point, cells))) for line, cells in rows]

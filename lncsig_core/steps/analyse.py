@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 from attrs import frozen
 
@@ -12,6 +13,7 @@ from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.samples import Samples
 from lncsig_core.steps.context import Context
 from lncsig_core.steps.evaluate import Basis, Predictions
+from lncsig_core.steps.fit import LinearModel
 from lncsig_core.steps.outputs import Chart, Table
 from lncsig_core.steps.signature import Signature
 from lncsig_core.steps.step import Step
@@ -47,11 +49,29 @@ class Application:
     resampled: Predictions | None = None
     horizons: tuple[float, ...] = ()
 
+    def heaviest(self, most: int) -> tuple[Names, str]:
+        """The members that move the score most, and a sentence if that leaves any out."""
+        model = self.signature.model if self.signature else None
+        members, which = self.members, "first"
+        if isinstance(model, LinearModel) and self.features is not None:
+            pull = np.abs(model.weights) * self.features.values.std(axis=0)
+            members, which = model.features[np.argsort(-pull, kind="stable")], "heaviest-weighted"
+        note = f"These are the {most} {which} of {len(members):,} members."
+        return members[:most], note if len(members) > most else ""
+
+    def annotated(self, genes: Iterable[str]) -> pd.DataFrame:
+        """A row of annotation for each gene. An unknown symbol is the gene's own name."""
+        known = pd.DataFrame() if self.annotation is None else self.annotation
+        rows = known.reindex(index=list(genes), columns=["id", "symbol", "chrom", "start", "end"])
+        symbols = rows["symbol"].astype(object)
+        return rows.assign(symbol=symbols.where(symbols.notna(), rows.index))
+
 
 @frozen
 class Analyse(Step):
     kind: ClassVar[str] = "analyse"
     by_default: ClassVar[bool] = False  # whether it runs when the spec has no `analyse`
+    remark: ClassVar[tuple[int, ...]] = ()  # the items of the REMARK checklist that it answers
 
     @abstractmethod
     def analyse(self, applied: Application, context: Context) -> Iterable[Table | Chart | str]:
