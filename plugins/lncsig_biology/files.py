@@ -1,0 +1,115 @@
+"""Readers of gene sets, miRNA targets, copy-number regions and pathway edges."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from lncsig_core import InputError, at, is_gap, read_rows, read_table, some, to_number
+
+_LOCUS = re.compile(r"(\w+):([\d,]+)\s*[-–]\s*([\d,]+)")
+_CHANGES = {"amp": "gain", "gai": "gain", "del": "loss", "los": "loss"}
+_GENE = (
+    "gene",
+    "targetgene",
+    "target",
+    "genesymbol",
+    "symbol",
+    "genename",
+    "geneid",
+    "targetsymbol",
+)
+_CHANGE = ("type", "change", "alteration", "uniquename")
+
+
+def read_gene_sets(path: Path) -> dict[str, list[str]]:
+    """A GMT file: on each line a name, a description and the genes, with tabs between."""
+    sets: dict[str, list[str]] = {}
+    for line, cells in read_rows(path, "\t"):
+        name, genes = cells[0], list(dict.fromkeys(filter(None, cells[2:])))
+        if len(cells) < 2 or not name:
+            raise InputError(
+                f"{path}: line {line} is not a gene set: a GMT line has a name, a description "
+                "and the genes, with tabs between them"
+            )
+        if set(sets.setdefault(name, genes)) != set(genes):
+            raise InputError(f"{path}: line {line} gives the set '{name}' again, with other genes")
+    if not any(sets.values()):
+        raise InputError(f"{path}: the file holds no gene set")
+    return sets
+
+
+def _column(table: pd.DataFrame, names: Sequence[str]) -> pd.Series | None:
+    keys = [re.sub(r"[\W_]+", "", name.casefold()) for name in table.columns]
+    return next((table.iloc[:, keys.index(name)] for name in names if name in keys), None)
+
+
+def _columns(table: pd.DataFrame, **wanted: Sequence[str]) -> pd.DataFrame:
+    """These columns, under the first of their names that is there, without rows that have gaps."""
+    found = {name: _column(table, names) for name, names in wanted.items()}
+    if missing := [name for name, column in found.items() if column is None]:
+        raise InputError(f"no column is called '{missing[0]}' among {some(table.columns)}")
+    frame = pd.DataFrame(found)
+    gaps = [cell for cell in pd.unique(frame.to_numpy().ravel()) if is_gap(cell) and cell != "UNK"]
+    frame = frame[~frame.isin(gaps).any(axis=1)]
+    if frame.empty:
+        raise InputError(f"no row has all of {some(wanted)}")
+    return frame
+
+
+def read_targets(path: Path) -> pd.DataFrame:
+    """Distinct pairs of `mirna` and `gene`."""
+    with at(path):
+        names = ("mirna", "mirnaname", "mirnaid", "microrna", "mir", "mirfamily")
+        pairs = _columns(read_table(path), mirna=names, gene=_GENE)
+    return pairs.assign(mirna=pairs["mirna"].str.casefold()).drop_duplicates()
+
+
+def read_edges(path: Path) -> pd.DataFrame:
+    """Pairs of genes, `source` and `target`."""
+    with at(path):
+        ends = {"source": ("source", "from", "gene1"), "target": ("target", "to", "gene2")}
+        return _columns(read_table(path), **ends).drop_duplicates()
+
+
+def read_regions(path: Path) -> pd.DataFrame:
+    """`change` (gain or loss), with either `gene` or `chrom`, `start` and `end`."""
+    with at(path):
+        table, chrom = read_table(path), ("chrom", "chr", "chromosome", "seqnames")
+        if _column(table, loci := ("regionlimits", "region", "locus")) is not None:
+            regions = _from_loci(_columns(table, region=loci, type=_CHANGE))
+        elif _column(table, chrom) is None and _column(table, _GENE) is not None:
+            regions = _columns(table, gene=_GENE, type=_CHANGE)
+        else:
+            ends = {"start": ("start", "chromstart"), "end": ("end", "chromend", "stop")}
+            regions = _columns(table, chrom=chrom, **ends, type=_CHANGE)
+        rows = []
+        for line, row in zip(regions.index, regions.to_dict("records"), strict=True):
+            with at(f"line {line}"):
+                rows.append(_region(row))
+    return pd.DataFrame(rows).drop_duplicates()
+
+
+def _from_loci(regions: pd.DataFrame) -> pd.DataFrame:
+    parts = regions["region"].str.extract(_LOCUS).set_axis(["chrom", "start", "end"], axis=1)
+    if (odd := parts["chrom"].isna()).any():
+        line = odd.idxmax()
+        raise InputError(f"line {line}: '{regions['region'][line]}' is not like chr7:100-200")
+    return parts.replace(",", "", regex=True).assign(type=regions["type"])
+
+
+def _region(row: dict[str, str]) -> dict[str, object]:
+    if (change := _CHANGES.get(row["type"].casefold()[:3])) is None:
+        raise InputError(f"'{row['type']}' is not gain, amplification, loss or deletion")
+    if "gene" in row:
+        return {"gene": row["gene"], "change": change}
+    start, end = to_number(row["start"]), to_number(row["end"])
+    if not (0 <= start <= end and start % 1 == end % 1 == 0):
+        raise InputError(f"{row['start']} to {row['end']} is not a stretch of whole bases")
+    return {"chrom": chromosome(row["chrom"]), "start": start, "end": end, "change": change}
+
+
+def chromosome(name: object) -> str:
+    text = str(name).upper().removeprefix("CHR").removesuffix(".0").lstrip("0")
+    return {"23": "X", "24": "Y"}.get(text, text)

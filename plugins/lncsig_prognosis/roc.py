@@ -1,0 +1,134 @@
+"""Time-dependent ROC curves."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from attrs import field, frozen
+from attrs import validators as must
+
+from lncsig_core import (
+    DAYS_PER_YEAR,
+    Analyse,
+    Application,
+    Chart,
+    Context,
+    Floats,
+    Outcome,
+    Table,
+    kernels,
+    shortened,
+)
+from lncsig_prognosis.wording import Outputs, caption, years_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SCORE = "risk score"
+POINT = ["sensitivity", "specificity"]
+
+
+@frozen
+class AtHorizons(Analyse):
+    """An analysis at fixed times.
+
+    horizons: in years; by default the spec's, or else 1, 3 and 5.
+    """
+
+    horizons: tuple[float, ...] = field(
+        default=(), validator=[must.deep_iterable(must.gt(0)), must.max_len(6)]
+    )
+
+    def observed(self, applied: Application) -> tuple[list[float], list[str]]:
+        """The horizons with an event before them and a patient after, and a word on the rest."""
+        time, event = applied.cohort.time / DAYS_PER_YEAR, applied.cohort.event
+        asked = sorted(set(self.horizons or applied.horizons[:6] or (1, 3, 5)))
+        usable = [h for h in asked if (time[event] <= h).any() and (time > h).any()]
+        lost = ", ".join(years_text(h) for h in asked if h not in usable)
+        reason = f"{self.name} leaves out {lost}: no event by then, or no one followed beyond."
+        return usable, [reason] if lost else []
+
+
+def roc_curve(marker: Floats, outcome: Outcome, days: float) -> pd.DataFrame:
+    """Positive means above `threshold`. Events by `days` count inversely to their chance of
+    being seen, and controls are the patients followed beyond."""
+    case = outcome.event & (outcome.time <= days)
+    weight = np.zeros(len(outcome))
+    weight[case] = 1 / kernels.censoring_curve(outcome.time, outcome.event).before(
+        outcome.time[case]
+    )
+    thresholds, slot = np.unique(marker, return_inverse=True)
+    cases, controls = (
+        np.append(0, np.bincount(slot, w).cumsum()) for w in (weight, outcome.time > days)
+    )
+    columns = {"sensitivity": 1 - cases / cases[-1], "specificity": controls / controls[-1]}
+    return pd.DataFrame({"threshold": np.append(-np.inf, thresholds), **columns})
+
+
+@frozen
+class Roc(AtHorizons):
+    """ROC curves at chosen horizons, weighted for censoring, with the cut-off marked.
+
+    covariates: whether to add a curve for each covariate, scored by its own Cox fit here.
+    """
+
+    name = "roc"
+    by_default = True
+    covariates: bool = False
+
+    def analyse(self, applied: Application, context: Context) -> Outputs:
+        horizons, reasons = self.observed(applied)
+        yield from reasons
+        if np.ptp(applied.score) == 0:
+            yield "The score is the same for all these patients, so it has no ROC curve."
+            return
+        if not horizons:
+            return
+        outcome, samples = applied.cohort.outcome, applied.cohort.samples
+        markers = {SCORE: applied.score}
+        for name in samples.covariate_names(self.covariates):
+            design = samples.design((name,)).values
+            markers[name] = design @ kernels.cox_fit(design, outcome.time, outcome.event).beta
+        # The highest score that stays out of each higher group stands for its cut-off.
+        cutoffs = [applied.score[applied.group <= g].max() for g in np.unique(applied.group)[:-1]]
+        curves, rows = [], []
+        for horizon in horizons:
+            for name, marker in markers.items():
+                curve = roc_curve(marker, outcome, horizon * DAYS_PER_YEAR)
+                marked = curve["threshold"].isin(cutoffs if name == SCORE else [])
+                about = {"horizon": horizon, "marker": name}
+                about["auc"] = np.trapezoid(curve["sensitivity"], curve["specificity"])
+                curves.append(curve.assign(cutoff=marked, **about))
+                rows += [about | point for point in curve[marked][POINT].to_dict("records") or [{}]]
+        text = caption(applied, "Events by the horizon against patients followed beyond it.")
+        size = (7.4, 4.1 * ((len(horizons) + 1) // 2)) if len(horizons) > 1 else (4.2, 4.2)
+        draw = partial(_draw, apart=len(markers) > 1)
+        yield Chart(
+            "roc",
+            "ROC curves",
+            pd.concat(curves, ignore_index=True),
+            draw,
+            f"Dots mark the cut-off. {text}",
+            size if len(markers) > 1 else (4.2, 4.0),
+        )
+        yield Table("roc-cutoff", "AUC, and accuracy at the cut-off", pd.DataFrame(rows), text)
+
+
+def _draw(figure: "Figure", data: pd.DataFrame, apart: bool) -> None:
+    """One panel of all horizons, or with covariates, a panel for each horizon."""
+    panels = [rows for _, rows in data.groupby("horizon")] if apart else [data]
+    grid = figure.add_gridspec((len(panels) + 1) // 2, min(len(panels), 2))
+    for position, rows in enumerate(panels):
+        axes = figure.add_subplot(grid[position])
+        for (horizon, marker), curve in rows.groupby(["horizon", "marker"], sort=False):
+            name = shortened(marker, 16) if apart else years_text(horizon)
+            x, y, marked = 1 - curve["specificity"], curve["sensitivity"], curve["cutoff"]
+            (line,) = axes.plot(
+                x, y, linewidth=1.4, label=f"AUC {curve['auc'].iloc[0]:.2f}, {name}"
+            )
+            axes.plot(x[marked], y[marked], "o", color=line.get_color(), mec="black", zorder=3)
+        axes.plot([0, 1], [0, 1], ":", color="0.5", linewidth=0.8)
+        axes.set(xlabel="1 − specificity", ylabel="Sensitivity")
+        axes.set_title(years_text(rows["horizon"].iloc[0]) if apart else "")
+        axes.legend(loc="lower right", fontsize=8, frameon=True, framealpha=0.85, edgecolor="none")
