@@ -27,13 +27,18 @@ if TYPE_CHECKING:
 def command(spec: Path, out: Path, jobs: int | None) -> None:
     """Run an experiment and print its leaderboard."""
     from lncsig_core.api.running import run
+    from lncsig_core.report.verdict import verdict
 
     result = run(spec, out, jobs=jobs)
     for note in result.notes:
         click.echo(f"Note: {note}")
     if len(result.leaderboard):
         _print_leaderboard(result)
-    click.echo(f"\nResults are in {out}")
+    for paragraph in verdict(result):
+        click.echo(f"\n{click.wrap_text(paragraph)}")
+    click.echo(
+        f"\nResults are in {out}" + ("; start with report.html" if result.spec.report else "")
+    )
     for name, cause in result.failures.items():
         click.echo(f"Failed: {name}: {cause}", err=True)
     sys.exit(1 if result.failures else 0)

@@ -27,12 +27,14 @@ class Finding:
     """What the analyses of a method gave on one cohort, or across cohorts if `cohort` is empty.
 
     basis: that of the cohort, or of each cohort in turn.
+    steps: those that gave a table or chart.
     failures: the cause, by step.
     """
 
     cohort: str
     basis: str
     outputs: list[Output] = Factory(list)
+    steps: list[Analyse] = Factory(list)
     failures: dict[str, str] = Factory(dict)
 
     def gather(self, step: Analyse, work: Callable[[], Iterable[Output]]) -> list[Output]:
@@ -52,6 +54,7 @@ class Finding:
                 ]
                 item = evolve(item, name=numbered(item.name, [other.name for other in alike]))
             self.outputs.append(item)
+        self.steps.extend([step] if _tables(given) else [])
         return given
 
 
@@ -85,6 +88,12 @@ class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
         return f"<analyses of {len(self)} methods, each run when it is first looked up>"
 
     @property
+    def steps(self) -> list[Analyse]:
+        """The spec's analyses, less any default one whose needs no cohort meets."""
+        cohorts = [dataset.cohort for dataset in self.study.datasets]
+        return [step for step in self.spec.analyse if not all(lacking(step, c) for c in cohorts)]
+
+    @property
     def done(self) -> Mapping[str, Sequence[Finding]]:
         """The findings of the methods that have been analysed so far."""
         return self._done
@@ -107,14 +116,11 @@ class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
         return self._done[method]
 
     def _analyse(self, method: str) -> list[Finding]:
-        fitted, datasets = self.final[method], self.study.datasets
-        # A default analysis that no cohort allows is not worth a sentence in every report.
-        steps = [s for s in self.spec.analyse if not all(lacking(s, d.cohort) for d in datasets)]
+        fitted, datasets, steps = self.final[method], self.study.datasets, self.steps
         if not steps:
             return []
         if not len(fitted.features):
-            what = "is empty" if fitted.empty else "has no genes"
-            return [Finding("", "", [f"The signature {what}, so there is nothing to analyse."])]
+            return [Finding("", "", ["The signature has no genes, so it is not analysed."])]
         applied = [self.application(method, d) for d in datasets if d.name in fitted.scored]
         findings = [Finding(each.cohort.name, each.basis) for each in applied]
         across = Finding("", ", ".join(f"{each.basis} in {each.cohort.name}" for each in applied))

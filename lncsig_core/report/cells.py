@@ -7,11 +7,24 @@ import numpy as np
 import pandas as pd
 
 P_COLUMN = re.compile(r"(^|[_ ])(p|q|fdr)($|[_ ])", re.IGNORECASE)
-WORDS = {"p": "P", "fdr": "FDR", "se": "SE", "sd": "SD", "hr": "HR", "auc": "AUC", "c": "C"}
+CAPITALS = {"p", "c", "fdr", "se", "sd", "smd", "hr", "auc", "aic", "nes", "cv"}
+MEASURES = {
+    "harrell_c": "Harrell’s C",
+    "uno_c": "Uno’s C",
+    "brier": "Brier score",
+    "ibs": "Integrated Brier score",
+    "logrank_p": "Log-rank P",
+}
 
 
 def fixed(value: float, digits: int = 3, sign: str = "") -> str:
     return "" if pd.isna(value) else f"{value:{sign}z.{digits}f}".replace("-", "−")
+
+
+def number(value: Any) -> str:
+    """Three significant digits."""
+    text = f"{value:,.0f}" if 99.95 <= abs(value) < 1e9 else f"{value:#.3g}" if value else "0"
+    return re.sub("^-", "−", text)
 
 
 def span(low: float, high: float, digits: int = 3) -> str:
@@ -49,9 +62,15 @@ def short(name: str, most: int = 32) -> str:
 def heading(column: object) -> str:
     """Column names in snake case become words; any other is shown as it is."""
     name = str(column)
-    if not re.fullmatch(r"[a-z0-9_]+", name):
+    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
         return name
-    return " ".join(WORDS.get(word, word) for word in name.split("_"))
+    words = " ".join(word.upper() if word in CAPITALS else word for word in name.split("_"))
+    return words[0].upper() + words[1:]
+
+
+def measure(metric: str, years: float) -> str:
+    when = "" if pd.isna(years) else f" at {years:g} year{'' if years == 1 else 's'}"
+    return MEASURES.get(metric, heading(metric)) + when
 
 
 def cells(column: pd.Series) -> list[str]:
@@ -71,7 +90,4 @@ def _cell(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | np.integer):
         return f"{value:,}".replace("-", "−")
-    if isinstance(value, float | np.floating):
-        text = f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:#.3g}" if value else "0"
-        return re.sub("^-", "−", text)
-    return str(value)
+    return number(value) if isinstance(value, float | np.floating) else str(value)

@@ -1,33 +1,117 @@
 """Each method's own part of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from lncsig_core.engine.analyses import Finding
+import pandas as pd
+
+from lncsig_core.engine.analyses import Output
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_path
-from lncsig_core.report.layout import Block, Listing, Plot, Section
-from lncsig_core.steps.outputs import Chart, Table
+from lncsig_core.report.cells import counted, fixed
+from lncsig_core.report.formula import formula_blocks
+from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
+from lncsig_core.report.lineup import method_colours
+from lncsig_core.report.prose import method_paragraph
+from lncsig_core.steps.outputs import Chart, Table, numbered
+
+APPARENT = (
+    "These are the patients that the signature was learned on. Curves, hazard ratios and P values "
+    "here flatter it, and are no evidence that it works."
+)
+
+
+def anchors(result: Result) -> dict[str, str]:
+    return {method: f"method-{place}" for place, method in enumerate(result.detailed, start=1)}
 
 
 def methods_section(result: Result) -> Section:
-    blocks = [
-        Section(m, [_finding(m, f) for f in result.analyses.findings(m)], folded=True)
-        for m in result.detailed
-    ]
-    return Section("Methods", blocks, "methods")
+    board, colours = result.leaderboard.set_index("method"), method_colours(result)
+    blocks: list[Block] = []
+    for method, anchor in anchors(result).items():
+        fitted, held_out = result.final[method], fixed(board.loc[method, "resampled"])
+        gist = "empty" if fitted.empty else counted(len(fitted.genes), "gene")
+        gist += f", held-out C {held_out}" if held_out else ""
+        found = list(_method(result, method))
+        blocks.append(Section(method, found, anchor, True, gist, colours[method]))
+    if others := [method for method in board.index if method not in result.detailed]:
+        blocks.append(_others(result, board.loc[others]))
+    return Section("Signatures", blocks or ["No method finished."], "signatures")
 
 
-def _finding(method: str, finding: Finding) -> Section:
-    def blocks() -> Iterator[Block]:
+def _others(result: Result, board: pd.DataFrame) -> Section:
+    chains = (result.spec.methods[method].method.steps[1:] for method in board.index)
+    data = board[["rank"]].reset_index()[["rank", "method"]]
+    data["held-out_c"] = [fixed(value) for value in board["resampled"]]
+    data["genes"] = board["genes"].to_numpy()
+    data["steps"] = [" > ".join(step.name for step in chain) for chain in chains]
+    caption = (
+        "Their signatures are in signatures/, and their steps’ tables in tables/. To see one in "
+        "full, add “report: {methods: [NAME]}” to the spec and run it again; no fit is repeated."
+    )
+    listing = Listing(Table("others", "", data, caption), "leaderboard.csv", most=300)
+    return Section(counted(len(board), "other method"), [listing], folded=True)
+
+
+def _method(result: Result, method: str) -> Iterator[Block]:
+    if caveat := result.study.caveats[method]:
+        yield f"Caveat: {caveat.rstrip('.')}."
+    yield from formula_blocks(result, method)
+    yield Section("Methods text", [method_paragraph(result, method)])
+    if steps := list(_steps(result, method)):
+        yield Section("What each step did", steps, folded=True, gist="in the final fit")
+    for finding in result.analyses.findings(method):
+        if not finding.basis:
+            yield from map(str, finding.outputs)
+            continue
         basis = f"{finding.basis}, {finding.cohort}" if finding.cohort else finding.basis
-        for item in finding.outputs:
-            if isinstance(item, str):
-                yield item
-                continue
-            path = file_path(method, finding.cohort, item.name)
-            if isinstance(item, Table):
-                yield Listing(item, f"analyses/{path}.csv", basis)
-            elif isinstance(item, Chart):
-                yield Plot(item, path, basis)
+        placed = _placed(finding.outputs, (method, finding.cohort), basis)
+        blocks = [*([APPARENT] if finding.basis == "apparent" else []), *placed]
+        title = f"In {finding.cohort} ({finding.basis})" if finding.cohort else "Across cohorts"
+        yield Section(title, blocks)
+    if evaluation := list(_evaluation(result, method)):
+        yield Section("Further evaluation", evaluation, folded=True)
 
-    return Section(finding.cohort or "Across cohorts", list(blocks()))
+
+def _placed(outputs: Iterable[Output], folder: tuple[str, str], basis: str) -> Iterator[Block]:
+    for item in outputs:
+        if isinstance(item, Table):
+            yield Listing(item, f"analyses/{file_path(*folder, item.name)}.csv", basis, most=12)
+        else:
+            yield (
+                item if isinstance(item, str) else Plot(item, file_path(*folder, item.name), basis)
+            )
+
+
+def _steps(result: Result, method: str) -> Iterator[Block]:
+    reported, basis = result.final[method].reported, f"apparent, {result.study.train.name}"
+    yield from (f"{note.rstrip('.')}." for note in reported.notes)
+    labels: list[str] = []
+    for step, tables in zip(
+        result.spec.methods[method].method.steps, reported.tables, strict=False
+    ):
+        labels.append(label := numbered(step.name, labels))
+        try:
+            charts = list(step.charts(tables)) if tables else []
+            plots = [Plot(c, file_path(method, f"{label}-{c.name}"), basis) for c in charts]
+        except Exception as error:  # a plugin's fault must not cost the other figures
+            yield Failure.of(f"figure {file_path(method, label)}", error)
+        else:
+            yield from plots
+    for name, data in result.tables[method].items():
+        caption = ""
+        if "kept" in data and data["kept"].dtype == bool:
+            caption = f"{data['kept'].sum():,} of {len(data):,} were kept, and are listed first."
+            order = {"kept": False} | ({"p": True} if "p" in data else {})
+            data = data.sort_values(list(order), ascending=list(order.values()), kind="stable")
+        file = f"tables/{file_path(method, name)}.csv"
+        yield Listing(Table(name, name, data, caption), file, basis, most=8)
+
+
+def _evaluation(result: Result, method: str) -> Iterator[Block]:
+    """What evaluate steps gave that is not drawn together with other methods."""
+    for found, item in result.assessment.outputs:
+        basis = f"{found.basis}, {found.cohort}"
+        if found.method == method and isinstance(item, Chart):
+            yield Plot(item, file_path(method, found.cohort, f"{item.name}-{found.basis}"), basis)
+        elif found.method == method and isinstance(item, Table) and not item.overlay:
+            yield Listing(item, f"evaluation/{file_path(item.name)}.csv", basis, most=8)

@@ -1,9 +1,9 @@
 """The parts that the page is made of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from lncsig_core.steps.outputs import Chart, Table
 
@@ -22,6 +22,9 @@ class Listing:
     """A table, of which `most` rows are shown.
 
     file: the CSV that holds it all. The report writes that file only if `save` is set.
+    nested: whether the first column names groups of rows, and is shown once for each.
+    verbatim: whether the headings are names, to be shown exactly as they are.
+    links, colours: by a cell's text, where it leads and the colour of a dot before it.
     """
 
     table: Table
@@ -29,6 +32,20 @@ class Listing:
     basis: str = ""
     most: int = 15
     save: bool = False
+    nested: bool = False
+    verbatim: bool = False
+    links: Mapping[str, str] = Factory(dict)
+    colours: Mapping[str, str] = Factory(dict)
+
+
+@frozen
+class Failure:
+    name: str
+    cause: str
+
+    @classmethod
+    def of(cls, name: str, error: Exception) -> "Failure":
+        return cls(name, f"{type(error).__name__}: {error}")
 
 
 @frozen
@@ -45,6 +62,7 @@ class Section:
     anchor: str = ""
     folded: bool = False
     gist: str = ""
+    colour: str = ""
 
     def walk(self) -> Iterator["Block"]:
         for block in self.blocks:
@@ -53,4 +71,4 @@ class Section:
                 yield from block.walk()
 
 
-Block: TypeAlias = str | Plot | Listing | Formula | Section
+Block: TypeAlias = str | Plot | Listing | Formula | Failure | Section

@@ -13,17 +13,38 @@ from attrs import frozen
 from lncsig_core.engine.result import Result
 from lncsig_core.engine.schedule import Progress
 from lncsig_core.output.files import write_csv
-from lncsig_core.report.cells import cells, heading
+from lncsig_core.report.cells import cells, counted, heading
+from lncsig_core.report.cohorts import cohorts_section
+from lncsig_core.report.comparison import comparison_section
 from lncsig_core.report.details import methods_section
 from lncsig_core.report.figures import render
-from lncsig_core.report.layout import Block, Listing, Plot, Section
+from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
+from lncsig_core.report.prose import design, software
+from lncsig_core.report.remark import paper_section
+from lncsig_core.report.robustness import robustness_section
+from lncsig_core.report.summary import summary_section
 from lncsig_core.spec.settings import Report
 
-NUMBER = re.compile(r"[−+<]?\d[\d.,e+%−() -]*(to [−\d.]+\)?)?\*?|")
+NUMBER = re.compile(r"[−+<]?\d[\d.,e+%−() -]*(to [−\d.,e+]+\)?)?|")
 
 
 def contents(result: Result) -> Section:
-    return Section("", [methods_section(result)])
+    train = result.study.train.cohort
+    facts = [
+        counted(len(result.spec.methods), "method"),
+        f"{counted(len(train), 'patient')}, {counted(train.outcome.events, 'event')}",
+        design(result),
+        software(),
+    ]
+    sections = [
+        summary_section(result),
+        cohorts_section(result),
+        comparison_section(result),
+        *([robustness_section(result)] if result.assessment.winner else []),
+        methods_section(result),
+        paper_section(result),
+    ]
+    return Section(f"Prognostic signatures in {train.name}", sections, gist=" · ".join(facts))
 
 
 @frozen(eq=False)
@@ -50,7 +71,7 @@ def make_report(result: Result, progress: Progress) -> ReportFiles:
         for block in page.walk()
         if isinstance(block, Listing) and block.save
     }
-    images, failures = {}, dict(result.failures)
+    images, failures = {}, {b.name: b.cause for b in page.walk() if isinstance(b, Failure)}
     for done, plot in enumerate(plots, start=1):
         drawn = render(plot.chart, plot.basis, sorted({"svg", *settings.formats}))
         progress("Drawing", done, len(plots))
@@ -88,6 +109,11 @@ def _runs(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
 def _grid(listing: Listing) -> dict[str, object]:
     shown = listing.table.data.head(listing.most)
     columns = [cells(column) for _, column in shown.items()]
+    if listing.nested:
+        columns[0] = [
+            name if new else ""
+            for name, new in zip(columns[0], ~shown.iloc[:, 0].duplicated(), strict=True)
+        ]
     kinds = [
         "number"
         if all(NUMBER.fullmatch(cell) for cell in column)
@@ -97,6 +123,8 @@ def _grid(listing: Listing) -> dict[str, object]:
         for column in columns
     ]
     return {
-        "headings": list(zip(map(heading, shown.columns), kinds, strict=True)),
+        "headings": list(
+            zip(map(str if listing.verbatim else heading, shown.columns), kinds, strict=True)
+        ),
         "rows": [list(zip(row, kinds, strict=True)) for row in zip(*columns, strict=True)],
     }

@@ -1,14 +1,35 @@
 """What steps hand to the report: tables, charts and sentences."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from attrs import frozen
+from attrs import Factory, field, frozen
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+@frozen(eq=False, kw_only=True)
+class Overlay:
+    """How the report draws an evaluate step's table, with a line for each method.
+
+    x, y, panels: columns; each value of `panels` gets a panel, with the title `title(value)`.
+    guides: reference lines by label, each at a level or along a column.
+    positive: whether to cut the view just below zero.
+    factors: whether each clinical factor gets a line too. The table must have its step's name.
+    """
+
+    x: str
+    y: str
+    x_label: str
+    y_label: str
+    panels: str = "horizon"
+    title: Callable[[Any], str] = "Year {:g}".format
+    guides: Mapping[str, float | str] = Factory(dict)
+    positive: bool = False
+    factors: bool = False
 
 
 @frozen(eq=False)
@@ -17,6 +38,7 @@ class Table:
     title: str
     data: pd.DataFrame
     caption: str = ""
+    overlay: Overlay | None = field(default=None, kw_only=True)
 
 
 @frozen(eq=False)

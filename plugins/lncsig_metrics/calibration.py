@@ -8,9 +8,17 @@ import pandas as pd
 from attrs import field, frozen
 from attrs.validators import ge
 
-from lncsig_core import DAYS_PER_YEAR, Floats, Metric, Outcome, Predictions, Table, kernels
+from lncsig_core import DAYS_PER_YEAR, Floats, Metric, Outcome, Overlay, Predictions, Table, kernels
 from lncsig_metrics.horizons import AtHorizons, risks, unsupported
 from lncsig_metrics.regression import cox_effect
+
+OVERLAY = Overlay(
+    x="predicted",
+    y="observed",
+    x_label="Predicted risk",
+    y_label="Observed risk",
+    guides={"ideal": "predicted"},
+)
 
 
 @frozen
@@ -48,7 +56,7 @@ class Calibration(AtHorizons):
         if points:
             data = pd.DataFrame(points, columns=["horizon", "predicted", "observed", "patients"])
             caption = "Risk of an event by the horizon (years), in groups of predicted risk."
-            yield Table(self.name, "Calibration", data, caption)
+            yield Table(self.name, "Calibration", data, caption, overlay=OVERLAY)
 
 
 def _observed(outcome: Outcome, days: float) -> float:

@@ -7,11 +7,19 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from lncsig_core import DAYS_PER_YEAR, Predictions, Table
+from lncsig_core import DAYS_PER_YEAR, Overlay, Predictions, Table
 from lncsig_metrics.censoring import Censoring
 from lncsig_metrics.horizons import AtHorizons, risks, unsupported
 
 THRESHOLDS = np.arange(2, 100, 2) / 100
+OVERLAY = Overlay(
+    x="threshold",
+    y="net_benefit",
+    x_label="Risk at which to treat",
+    y_label="Net benefit",
+    guides={"treat all": "treat_all", "treat none": 0.0},
+    positive=True,
+)
 
 
 @frozen
@@ -49,4 +57,4 @@ class Decision(AtHorizons):
             "treat_all": np.concatenate(everyone),
         }
         caption = "Net benefit by the horizon (years); treating no one has none."
-        yield Table(self.name, "Decision curves", pd.DataFrame(data), caption)
+        yield Table(self.name, "Decision curves", pd.DataFrame(data), caption, overlay=OVERLAY)

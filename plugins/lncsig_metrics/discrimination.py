@@ -14,6 +14,7 @@ from lncsig_core import (
     Fold,
     Metric,
     Outcome,
+    Overlay,
     Predictions,
     Table,
     harrell_c,
@@ -22,6 +23,17 @@ from lncsig_core import (
 )
 from lncsig_metrics.censoring import Censoring
 from lncsig_metrics.horizons import AtHorizons, span, unsupported
+
+OVERLAY = Overlay(
+    x="horizon",
+    y="value",
+    x_label="Years",
+    y_label="",
+    panels="metric",
+    title={"auc": "AUC", "uno_c": "Uno’s C"}.__getitem__,
+    guides={"chance": 0.5},
+    factors=True,
+)
 
 
 def uno_c(predictions: Predictions, censoring: Censoring, days: float) -> Metric:
@@ -124,4 +136,5 @@ class OverTime(Evaluate):
         ]
         if rows:
             data = pd.DataFrame(rows, columns=["metric", "horizon", "value"])
-            yield Table(self.name, "Discrimination over time", data, "Horizons are in years.")
+            caption = "Each point counts the events up to that time."
+            yield Table(self.name, "Discrimination over time", data, caption, overlay=OVERLAY)

@@ -1,0 +1,189 @@
+"""The part of the report that sets the methods side by side."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from lncsig_core.engine.result import Result
+from lncsig_core.output.files import file_path
+from lncsig_core.report import intervals
+from lncsig_core.report.cells import estimate, fixed, measure, p_value, span
+from lncsig_core.report.factors import factor_predictions
+from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
+from lncsig_core.report.lineup import compared, method_colours, ranked, settings
+from lncsig_core.report.overlays import overlay_chart
+from lncsig_core.steps.outputs import Table
+
+BY_CHANCE = {"harrell_c": 0.5, "auc": 0.5, "hazard_ratio": 1.0}
+
+
+def comparison_section(result: Result) -> Section:
+    blocks = list(_across_cohorts(result))
+    main = {dataset.name for dataset in result.study.datasets}
+    for place, (cohort, basis) in enumerate(settings(result)):
+        found = [
+            *_measures(result, cohort, basis),
+            *(_curves(result, cohort, basis) if cohort in main else ()),
+            *_differences(result, cohort, basis),
+        ]
+        folded = cohort not in main or place > 2
+        blocks.append(Section(f"In {cohort} ({basis})", found, folded=folded))
+    return Section("Comparison", blocks or ["No method finished."], "comparison")
+
+
+def _first_methods(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["method"].isin(table["method"].unique()[: intervals.MOST_ROWS])]
+
+
+def _across_cohorts(result: Result) -> Iterator[Block]:
+    held_out = [setting for setting in settings(result) if setting[1] != "apparent"]
+    columns = {
+        f"{cohort} ({basis})": ranked(
+            result, result.metrics, cohort=cohort, basis=basis, metric="harrell_c"
+        )
+        .drop_duplicates("method")
+        .set_index("method")["value"]
+        for cohort, basis in held_out
+    }
+    if sum(len(column) > 0 for column in columns.values()) > 1:
+        data = ranked(result, pd.DataFrame(columns).rename_axis("method").reset_index())
+        chart = intervals.heatmap_chart(_first_methods(data))
+        yield Plot(chart, chart.name, " and ".join(dict.fromkeys(b for _, b in held_out)))
+    pooled = ranked(result, result.external, endpoint="")
+    if len(pooled := pooled[pooled["metric"].isin(["harrell_c", "hazard_ratio"])]):
+        shown = pooled[["method"]].assign(
+            measure=list(map(measure, pooled["metric"], pooled["horizon"])),
+            cohorts=pooled["cohorts"],
+            **{
+                "pooled (95% CI)": list(
+                    map(estimate, pooled["value"], pooled["low"], pooled["high"])
+                )
+            },
+            **{
+                "I²": pooled["i2"].map("{:.0%}".format),
+                "heterogeneity_p": pooled["p_heterogeneity"],
+            },
+        )
+        table = Table("external", "Across the validation cohorts", shown, "Random-effects means.")
+        yield Listing(table, "external.csv", "external", colours=method_colours(result))
+
+
+def _measures(result: Result, cohort: str, basis: str) -> Iterator[Block]:
+    rows = ranked(result, result.metrics, cohort=cohort, basis=basis)
+    rows = rows.assign(measure=list(map(measure, rows["metric"], rows["horizon"])))
+    rows = rows.drop_duplicates(["method", "measure"])
+    nulls = {}
+    for metric, null in BY_CHANCE.items():  # of several horizons, the middle one
+        if len(
+            names := rows["measure"][(rows["metric"] == metric) & rows["value"].notna()].unique()
+        ):
+            nulls[names[len(names) // 2]] = null
+    if nulls:
+        drawn = _first_methods(rows[rows["measure"].isin(nulls)])
+        caption = "Lines are 95% intervals, and the dashed line is chance."
+        if "hazard_ratio" in set(drawn["metric"]):
+            caption += " Hazard ratios set the highest risk group against the lowest."
+        data = drawn[["method", "measure", "value", "low", "high", "patients", "events", "note"]]
+        colours = method_colours(result)
+        chart = intervals.forest_chart("forest", "Forest plot", data, nulls, colours, caption)
+        yield Plot(chart, _path(cohort, chart.name), f"{basis}, {cohort}")
+
+    rows = rows[rows["method"].isin(compared(result))]
+    if len(rows):
+        shown = {
+            method: {
+                row.measure: p_value(row.value)
+                if row.metric.endswith("_p")
+                else estimate(row.value, row.low, row.high, 2)
+                for row in own.itertuples()
+            }
+            | {"Patients (events)": f"{own['patients'].max():,} ({own['events'].max():,})"}
+            for method, own in rows.groupby("method", sort=False)
+        }
+        data = pd.DataFrame(shown).rename_axis(" ").reset_index()
+        blank = rows[rows["value"].isna()]["note"].unique()
+        caption = "With 95% intervals." + (f" Blanks: {'; '.join(blank)}." if len(blank) else "")
+        table = Table("metrics", "Every measure", data, caption)
+        yield Listing(table, "metrics.csv", f"{basis}, {cohort}", most=len(data), verbatim=True)
+
+
+def _path(cohort: str, name: str) -> str:
+    return file_path(f"{name}-{cohort}")
+
+
+def _curves(result: Result, cohort: str, basis: str) -> Iterator[Block]:
+    tables: dict[str, dict[str, Table]] = {}
+    for method in compared(result):
+        for found, table in result.assessment.outputs:
+            wanted = (found.method, found.cohort, found.basis) == (method, cohort, basis)
+            if wanted and isinstance(table, Table) and table.overlay and len(table.data):
+                tables.setdefault(table.name, {})[method] = table
+    for name, by_method in tables.items():
+        try:
+            factors = _factors(result, cohort, basis, list(by_method.values()))
+            chart = overlay_chart(by_method, factors, method_colours(result))
+        except Exception as error:  # a plugin's fault must not cost the other figures
+            yield Failure.of(f"figure {_path(cohort, name)}", error)
+        else:
+            yield Plot(chart, _path(cohort, name), f"{basis}, {cohort}")
+
+
+def _factors(result: Result, cohort: str, basis: str, like: Sequence[Table]) -> dict[str, Table]:
+    """The same table for each clinical factor, if the step asks for it."""
+    name, overlay = like[0].name, like[0].overlay
+    if not overlay or not overlay.factors or basis == "apparent":
+        return {}
+    return {
+        predictions.method: table
+        for predictions in factor_predictions(result, cohort)
+        for step in result.spec.evaluate
+        if step.name == name
+        for table in step.evaluate(predictions)
+        if isinstance(table, Table) and table.name == name
+    }
+
+
+def _differences(result: Result, cohort: str, basis: str) -> Iterator[Block]:
+    setting, colours = f"{basis}, {cohort}", method_colours(result)
+    if len(gains := ranked(result, result.added_value, cohort=cohort, basis=basis)):
+        shown = gains[["method"]].assign(
+            clinical_factors=gains["clinical"].map(fixed),
+            score=gains["alone"].map(fixed),
+            both=gains["combined"].map(fixed),
+        )
+        caption = (
+            "Harrell’s C of each, on the same patients. The gain is of both over the clinical "
+            "factors alone, and P allows for the number of methods."
+        )
+        title = "What each score adds to the clinical factors"
+        table = Table("added_value", title, _with_test(shown, gains, "gain"), caption)
+        yield Listing(table, "added_value.csv", setting, colours=colours)
+
+    pairs = ranked(result, result.comparisons, cohort=cohort, basis=basis, metric="harrell_c")
+    if len(pairs):
+        order = result.leaderboard["method"]
+        first = next(m for m in order if m in {*pairs["method"], *pairs["versus"]})
+        turned = pairs[pairs["method"] == first]
+        turned = turned.assign(
+            method=turned["versus"],
+            difference=-turned["difference"],
+            low=-turned["high"],
+            high=-turned["low"],
+        )
+        pairs = ranked(result, pd.concat([pairs[pairs["versus"] == first], turned]))
+        caption = (
+            f"Each method’s Harrell’s C less that of {first}, on the patients that both scored. "
+            "P allows for all pairs of methods."
+        )
+        shown = _with_test(pairs[["method"]], pairs, "difference")
+        table = Table("comparisons", f"Paired differences from {first}", shown, caption)
+        yield Listing(table, "comparisons.csv", setting, colours=colours)
+
+
+def _with_test(shown: pd.DataFrame, rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    columns = {
+        name: [fixed(value, sign="+") for value in rows["difference"]],
+        "95% CI": list(map(span, rows["low"], rows["high"])),
+        "adjusted_p": rows["p_adjusted"],
+    }
+    return shown.assign(**columns)

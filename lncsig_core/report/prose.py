@@ -1,0 +1,91 @@
+"""Text for a paper's methods section, made from the steps that ran."""
+
+from collections.abc import Iterable
+
+from lncsig_core.engine.result import Result
+from lncsig_core.registry.installed import registry
+from lncsig_core.report.cells import counted, listed
+from lncsig_core.steps.step import Step
+
+
+def software() -> str:
+    return f"lncsig {registry().versions['lncsig']}"
+
+
+def design(result: Result) -> str:
+    """How the training cohort was split, as a phrase."""
+    folds = next((each.folds for each in result.evaluated if each.basis == "resampled"), ())
+    if not (plan := result.spec.resampling) or not folds:
+        return "no resampling"
+    repeats = len({fold.repeat for fold in folds})
+    if plan.holdout:
+        return f"{counted(repeats, 'random hold-out')} of {plan.holdout:.0%} of the patients"
+    again = f", repeated {repeats} times" if repeats > 1 else ""
+    by = f" by {plan.leave_out}" if plan.leave_out else ""
+    return f"{len(folds) // repeats}-fold cross-validation{by}{again}"
+
+
+def _described(steps: Iterable[Step]) -> str:
+    sentences = []
+    for step in steps:
+        sources = "; ".join(dict.fromkeys(each.citation for each in step.walk() if each.citation))
+        text = step.describe()
+        sentences.append(f"{text.removesuffix('.')} [{sources.rstrip('.')}]." if sources else text)
+    return " ".join(sentences)
+
+
+def method_paragraph(result: Result, method: str) -> str:
+    entry, fitted, train = result.spec.methods[method], result.final[method], result.study.train
+    opening = f"The {method} signature was learned from {counted(fitted.trained_on, 'patient')}"
+    opening += f" of {train.name}"
+    if entry.recipe and entry.recipe.citation:
+        changed = " with changed settings" if entry.recipe.method != entry.method else ""
+        opening += f", following a published recipe{changed} [{entry.recipe.citation.rstrip('.')}]"
+    steps = " ".join(
+        f"({place}) {_described([step])}" for place, step in enumerate(entry.method.steps, start=1)
+    )
+    return f"{opening}, in these steps. {steps} It reads {counted(len(fitted.genes), 'gene')}."
+
+
+def testing_paragraphs(result: Result) -> list[str]:
+    spec, study = result.spec, result.study
+    sizes = [
+        f"{dataset.name} ({counted(len(dataset.cohort), 'patient')}, "
+        f"{counted(dataset.cohort.outcome.events, 'event')})"
+        for dataset in study.datasets
+    ]
+    text = [
+        f"We ran {counted(len(spec.methods), 'method')} in {software()}, with seed {spec.seed}.",
+        f"Signatures were learned on {sizes[0]}, which has "
+        f"{counted(len(study.train.cohort.genes), 'candidate gene')}.",
+    ]
+    if spec.resampling:
+        text.append(
+            f"Performance was estimated by {design(result)}, with the same splits for all methods. "
+            "Every step, from scaling to the cut-off, was relearned without the held-out patients. "
+            "Methods were ranked by Harrell’s C, computed within each fold."
+        )
+    else:
+        text.append("There was no resampling, so figures in that cohort are apparent.")
+    if (winner := result.assessment.winner) and winner.candidates > 1:
+        text.append(
+            "Differences were paired by patient and adjusted for multiplicity by the max-T method. "
+            "The best method’s C was corrected for its selection [Tsamardinos et al. 2018, "
+            "Mach Learn 107:1895]."
+        )
+    if study.validate:
+        text.append(f"Final signatures and cut-offs were applied unchanged to {listed(sizes[1:])}.")
+    if study.aligned:
+        text.append(
+            f"Expression in {listed(list(study.aligned))} was first given each gene’s training "
+            "mean and SD, without use of outcomes."
+        )
+    if spec.covariates:
+        text.append(f"The clinical factors were {listed(list(spec.covariates))}.")
+    if spec.combine and len(result.added_value):
+        text.append(
+            "Each score was combined with them by Cox regression on training scores from "
+            f"{spec.combine.folds} inner folds."
+        )
+    lists = {"Measures": spec.evaluate, "Analyses of final signatures": result.analyses.steps}
+    return [" ".join(text), *(f"{k}. {_described(steps)}" for k, steps in lists.items() if steps)]

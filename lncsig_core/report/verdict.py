@@ -1,0 +1,134 @@
+"""What a run found, in a few plain sentences."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from lncsig_core.engine.result import Result
+from lncsig_core.errors import some
+from lncsig_core.inference.variance import ALPHA
+from lncsig_core.inference.winner import Winner
+from lncsig_core.report.cells import counted, fixed, listed, p_phrase, span
+
+CHANCE = 0.5
+NULLS = {"permutation": "shuffled outcomes", "random_signatures": "random genes"}
+
+
+def verdict(result: Result) -> list[str]:
+    """The best method, and how far it can be trusted; a short paragraph for each question."""
+    board, winner = result.leaderboard.set_index("method"), result.assessment.winner
+    if board.empty:
+        return ["No method finished.", *_failed(result)]
+    signatures = [method for method in board.index if method != result.spec.baseline]
+    if winner is None:
+        why = "could not be estimated" if result.spec.resampling else "was not estimated"
+        found = [
+            f"No method is ranked, since held-out performance in {result.study.train.name} {why}. "
+            "Apparent figures come from the patients that a signature was learned on, and "
+            "flatter it."
+        ]
+        found += [s for method in signatures[:3] for s in _external(result, method)]
+        return [*found, *_failed(result)]
+    # If the clinical factors win, the reader still wants to know about the best signature.
+    best = next((m for m in signatures if pd.notna(board.loc[m, "rank"])), winner.method)
+    paragraphs = [
+        _ranking(result, winner, board),
+        _lead(winner, board),
+        _added(result, best),
+        _optimism(result, best, board),
+        _external(result, best),
+        _failed(result),
+    ]
+    return [text for sentences in paragraphs if (text := " ".join(sentences))]
+
+
+def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[str]:
+    name, interval = winner.method, f"95% CI {span(winner.low, winner.high, 2)}"
+    figure = f"a held-out concordance (Harrell’s C) of {fixed(winner.naive, 2)}"
+    subject = f"{name} (the clinical factors alone)" if name == result.spec.baseline else name
+    if winner.candidates == 1:
+        yield f"{subject} has {figure} ({interval})."
+    else:
+        yield (
+            f"{subject} ranks first of {winner.candidates:,} methods, with {figure}: "
+            f"{fixed(winner.corrected, 2)} once corrected for having won ({interval})."
+        )
+    if winner.low > CHANCE:
+        yield "That is better than chance (0.5)."
+    else:
+        yield "That is not shown to be better than chance (0.5)."
+    nulls = result.nulls
+    for null in nulls[(nulls["method"] == name) & (nulls["draws"] > 0)].itertuples():
+        beats = "beats" if null.p <= ALPHA else "is not shown to beat"
+        yield f"It {beats} {NULLS[null.null]} ({p_phrase(null.p)}, {counted(null.draws, 'draw')})."
+    if result.final[name].empty:
+        yield "Its final signature is empty."
+    if caveat := board.loc[name, "note"]:
+        yield f"Caveat: {caveat.rstrip('.')}."
+
+
+def _lead(winner: Winner, board: pd.DataFrame) -> Iterator[str]:
+    rivals = board[board["rank"].notna()].drop(winner.method)
+    if tied := list(rivals.index[rivals["tied_with_best"]]):
+        names = some(tied, 3) if len(tied) > 4 else listed(tied)
+        yield f"Its lead may be luck: {names} cannot be told from it."
+    elif len(rivals):
+        yield (
+            f"Its lead is more than luck: even the next best, {rivals.index[0]} "
+            f"({fixed(rivals['resampled'].iloc[0], 2)}), is significantly behind."
+        )
+
+
+def _added(result: Result, method: str) -> Iterator[str]:
+    if not result.spec.covariates:
+        yield "What it adds to clinical factors is unknown: the spec names no covariates."
+        return
+    if method == result.spec.baseline:
+        return
+    factors, gains = some(result.spec.covariates, 6), result.added_value
+    rows = gains[(gains["method"] == method) & (gains["cohort"] == result.study.train.name)]
+    if rows.empty:
+        yield f"What {method} adds to the clinical factors ({factors}) was not estimated."
+    for row in rows.itertuples():
+        adds = "adds" if row.difference > 0 and row.p_adjusted < ALPHA else ""
+        yield (
+            f"{method} {adds or 'adds nothing that can be shown'} to the clinical factors "
+            f"({factors}): C is {fixed(row.clinical, 2)} with them alone and "
+            f"{fixed(row.combined, 2)} with both (gain {span(row.low, row.high, 2)}, "
+            f"adjusted {p_phrase(row.p_adjusted)})."
+        )
+
+
+def _optimism(result: Result, method: str, board: pd.DataFrame) -> Iterator[str]:
+    row, worst = board.loc[method], board["optimism"].fillna(-1).idxmax()
+    if pd.isna(row["optimism"]) or result.final[method].empty:
+        return
+    yield (
+        f"Judged on the patients it was learned on, {method} would score "
+        f"{fixed(row['apparent'], 2)}: an optimism of {fixed(row['optimism'], 2)}."
+    )
+    if board.loc[worst, "optimism"] > row["optimism"] + 0.01:
+        yield f"The largest optimism is {fixed(board.loc[worst, 'optimism'], 2)}, for {worst}."
+
+
+def _external(result: Result, method: str) -> Iterator[str]:
+    metrics, cohorts = result.metrics, [dataset.name for dataset in result.study.validate]
+    rows = metrics[
+        (metrics["method"] == method)
+        & (metrics["basis"] == "external")
+        & (metrics["metric"] == "harrell_c")
+        & metrics["cohort"].isin(cohorts)
+        & metrics["low"].notna()
+    ]
+    figures = [
+        f"{fixed(row.value, 2)} in {row.cohort} ({span(row.low, row.high, 2)}"
+        f"{'' if row.low > CHANCE else ', not shown to beat chance'})"
+        for row in rows.itertuples()
+    ]
+    if figures:
+        yield f"In other cohorts’ patients, the final {method} signature has C = {listed(figures)}."
+
+
+def _failed(result: Result) -> Iterator[str]:
+    if failed := [name for name in result.spec.methods if name not in result.final]:
+        yield f"{counted(len(failed), 'method')} failed: {some(failed, 4)}."
