@@ -74,7 +74,7 @@ def fit_split(
     """Each method's result, or the cause of its failure. The methods read the same data."""
     first = next(iter(methods.values()))
     samples = inputs.train.samples.including(first.listed_genes(inputs.train.samples))
-    covered = samples.covered_by(first.needs)
+    covered = samples.covered_by(first.layers(samples))
     train, test = split.train[covered[split.train]], split.test[covered[split.test]]
     cohort = evolve(inputs.train, samples=samples, outcome=split.outcome)
     learner = Learner(

@@ -68,7 +68,7 @@ def fit_all(
             else:
                 # Methods that start alike stay together, to share that work.
                 start = (method.steps[0].key, method.steps[1].key)
-                groups[method.needs, method.listed_genes(samples), start][name] = method
+                groups[method.layers(samples), method.listed_genes(samples), start][name] = method
         tasks += [Task(split, group) for group in groups.values()]
     total = sum(len(methods) for _, methods in work)
     progress("Fitting", fits.reused, total)
@@ -88,7 +88,7 @@ def _keys(
     train, validate = digest([inputs.train, inputs.seed]), digest([inputs.validate, inputs.aligned])
     named = {name: method for _, methods in work for name, method in methods.items()}
     code = {name: method_digest(method) for name, method in named.items()}
-    keys = {}
+    keys: dict[tuple[str, tuple[int, ...]], str] = {}
     for split, methods in work:
         data = digest([train, split, validate if split.role == "final" else ""])
         keys |= {(name, split.identity): digest(data + code[name]) for name in methods}

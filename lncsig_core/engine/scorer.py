@@ -81,6 +81,9 @@ class Scorer:
         if gaps.size and (blank := gaps.all(axis=1)).any():
             raise InputError(f"no gene of the signature has a value in {some(samples.ids[blank])}")
         filled = list(self.signature.genes[gaps.any(axis=0)])
+        if filled and any(mapping.takes_gaps for mapping in self.signature.mappings[1:2]):
+            warnings.warn(f"gaps in {some(filled)} are left out of the calls", GapWarning, 3)
+            filled = []
         filled += [
             c.name for c in self.signature.codings if c.unknown(samples.covariates[c.name]).any()
         ]

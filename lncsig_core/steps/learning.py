@@ -124,9 +124,11 @@ class Learner:
                 mappings.insert(0, whole.restrict(genes))
                 scales.insert(0, scale)
                 genes = mappings[0].genes
+        unfilled = bool(mappings) and mappings[0].takes_gaps
+        inputs = Keep(genes) if unfilled else method.impute.fills(samples.select(genes))
         signature = Signature(
             scale=samples.scale,
-            mappings=(method.impute.fills(samples.select(genes)), *mappings),
+            mappings=(inputs, *mappings),
             codings=tuple(c for c in learn_codings(samples) if c.name in model.covariates),
             model=model,
             cutoffs=cutoffs,
@@ -181,7 +183,7 @@ def _advance(stage: Stage, step: Step, context: Context) -> Stage:
     if mapping is None:
         return stage
     samples = mapping(cohort.samples)
-    if not len(samples.genes):
+    if not len(samples.genes) and samples.scale != "calls":  # to call nothing is a result
         raise InputError(f"none of the {len(cohort.genes):,} genes is left")
     if not np.isfinite(samples.values.sum()):
         raise ValueError("it gave NaN or infinite values")

@@ -70,6 +70,10 @@ class Method:
     def needs(self) -> frozenset[str]:
         return frozenset().union(*(step.needs for step in self.walk()))
 
+    def layers(self, samples: Samples) -> frozenset[str]:
+        """What a patient of these samples must have for the method to learn from and score them."""
+        return self.needs.union(*(step.keeps_to & samples.provides for step in self.walk()))
+
     def listed_genes(self, samples: Samples) -> frozenset[str]:
         """The genes in the samples' reserve that the method names."""
         lists = (
@@ -83,7 +87,7 @@ class Method:
         for step in self.walk():
             if lack := lacking(step, cohort):
                 raise InputError(f"{step.kind} '{step.name}' needs {lack}")
-        events = int(cohort.event[cohort.samples.covered_by(self.needs)].sum())
+        events = int(cohort.event[cohort.samples.covered_by(self.layers(cohort.samples))].sum())
         if events < FEWEST_EVENTS:
             raise InputError(f"it has {events} events to learn from in '{cohort.name}', too few")
         caveats = []

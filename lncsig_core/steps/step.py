@@ -31,6 +31,12 @@ class Step(ABC):
         or `comparable_genes` (any scale but standardized)."""
         return frozenset()
 
+    @property
+    def keeps_to(self) -> frozenset[str]:
+        """Layers that the step does not need, but to whose patients it keeps where the training
+        cohort has them, so as to be a fair comparator of a step that does."""
+        return frozenset()
+
     def check(self, cohort: Cohort) -> str | None:
         """Before any fitting, raise `InputError` if the training cohort will not do.
 

@@ -18,6 +18,9 @@ from lncsig_core.steps.step import Step
 class Mapping(Learned, ABC):
     """Turns the input `genes` into features, each patient on their own."""
 
+    # Whether new samples' gaps reach it unfilled: a training value has no rank in another sample.
+    takes_gaps: ClassVar[bool] = False
+
     genes: Names = field(converter=as_names)
 
     @abstractmethod
