@@ -6,8 +6,9 @@ from lncsig_metrics.calibration import Calibration
 from lncsig_metrics.decision import Decision
 from lncsig_metrics.discrimination import Auc, Concordance, OverTime
 from lncsig_metrics.groups import LogRank
+from lncsig_metrics.prediction_error import PredictionError
 
 
 @hookimpl
 def lncsig_steps() -> list[type[Step]]:
-    return [Concordance, Auc, Brier, LogRank, Calibration, Decision, OverTime]
+    return [Concordance, Auc, Brier, LogRank, Calibration, Decision, OverTime, PredictionError]

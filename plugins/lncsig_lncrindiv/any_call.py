@@ -1,0 +1,153 @@
+"""From calls to a signature: a patient is at high risk if any member is called."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from attrs import field, frozen
+from attrs import validators as must
+
+from lncsig_core import (
+    Bools,
+    Chart,
+    Cohort,
+    Context,
+    Cutoffs,
+    Fit,
+    Floats,
+    InputError,
+    Ints,
+    Model,
+    Outcome,
+    Samples,
+    Screen,
+    Selection,
+    Stratify,
+    hazard_ratios,
+    kernels,
+)
+from lncsig_lncrindiv.calls import CITATION
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _calls(cohort: Cohort) -> Bools:
+    if cohort.samples.scale != "calls":
+        raise InputError("it works on calls: put `lncrindiv` or `rankcomp` last in `transform`")
+    return cohort.values > 0
+
+
+@frozen
+class CallScreen(Screen):
+    """Keep calls that go with shorter survival in both the log-rank test and a Cox model.
+
+    p: both P values must be below this.
+    """
+
+    name = "calls"
+    citation = CITATION
+    p: float = field(default=0.05, validator=[must.gt(0), must.le(1)])
+
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        calls = _calls(cohort)
+        logrank = kernels.logrank_screen(calls, cohort.time, cohort.event)
+        cox = kernels.cox_screen(cohort.values, cohort.time, cohort.event)
+        kept = (logrank.p < self.p) & (cox.wald_p < self.p) & (cox.beta > 0)
+        if not context.recording:
+            return Selection(kept)
+        statistics = {"called": calls.sum(axis=0), "logrank_p": logrank.p, "beta": cox.beta}
+        return Selection(kept, {**statistics, "p": cox.wald_p, **hazard_ratios(cox.beta, cox.se)})
+
+
+def _leads(outcome: Outcome) -> tuple[Ints, int]:
+    """By patient, the comparable pairs that they end first less the others; and all such pairs.
+
+    Harrell's C of a 0/1 score is a half plus the called patients' leads over twice the pairs.
+    """
+    place = 2 * np.unique(outcome.time, return_inverse=True)[1] + ~outcome.event
+    first = outcome.event * (len(place) - np.searchsorted(np.sort(place), place, side="right"))
+    return first - np.searchsorted(np.sort(place[outcome.event]), place), int(first.sum())
+
+
+@frozen
+class ForwardC(Screen):
+    """Add calls, the most concordant first, while "any of them is called" gains in Harrell's C.
+
+    stop_at_failure: end at the first call that adds nothing, rather than trying the rest.
+    """
+
+    name = "forward-c"
+    citation = CITATION
+    stop_at_failure: bool = False
+
+    def screen(self, cohort: Cohort, context: Context) -> Selection:
+        calls = np.ascontiguousarray(_calls(cohort).T)
+        leads, pairs = _leads(cohort.outcome)
+        alone = calls @ leads
+        step, joint = np.full((2, len(calls)), np.nan)
+        kept, high = np.zeros(len(calls), dtype=bool), np.zeros(len(cohort), dtype=bool)
+        # A rejected call may gain once later members cover its long survivors, so passes repeat.
+        growing = True
+        while growing:
+            growing = False
+            for gene in np.argsort(-alone, kind="stable"):
+                if leads[calls[gene] & ~high].sum() > 0:
+                    kept[gene], growing = True, not self.stop_at_failure
+                    high |= calls[gene]
+                    step[gene], joint[gene] = kept.sum(), leads[high].sum()
+                elif self.stop_at_failure:
+                    break
+        scale = 2 * max(pairs, 1)
+        return Selection(
+            kept, {"c": 0.5 + alone / scale, "step": step, "joint_c": 0.5 + joint / scale}
+        )
+
+    def charts(self, tables: Mapping[str, pd.DataFrame]) -> Iterator[Chart]:
+        if tables and tables[""]["kept"].any():
+            path = tables[""].query("kept").sort_values("step")
+            size = (5.5, 1.5 + 0.2 * len(path))
+            caption = "Members in the order in which they were added, on the training patients."
+            yield Chart("path", "Forward selection by concordance", path, _draw_path, caption, size)
+
+
+def _draw_path(figure: "Figure", path: pd.DataFrame) -> None:
+    axes = figure.subplots()
+    axes.plot(path["joint_c"], path["step"], "o-", label="any member so far")
+    axes.plot(path["c"], path["step"], "o", color="0.6", markersize=4, label="this member alone")
+    axes.set_yticks(path["step"], path["gene"])
+    axes.set(xlabel="Harrell's C (apparent)", ylim=(len(path) + 0.6, 0.4))
+    figure.legend(loc="outside upper center", ncols=2)
+
+
+@frozen(eq=False)
+class AnyCalled(Model):
+    def score(self, samples: Samples) -> Floats:
+        return np.asarray(samples.values.max(axis=1, initial=0.0))
+
+
+@frozen
+class AnyCall(Fit):
+    """Score 1 if any of the calls is made in the patient, and else 0."""
+
+    name = "any-call"
+    citation = CITATION
+
+    def fit(self, cohort: Cohort, context: Context) -> Model:
+        context.table({"gene": cohort.genes, "called": _calls(cohort).sum(axis=0)})
+        return AnyCalled(cohort.genes)
+
+
+@frozen
+class Called(Stratify):
+    """Put the patients with a score above zero, those with any call, at high risk."""
+
+    name = "called"
+
+    def stratify(self, score: Floats, outcome: Outcome, context: Context) -> Cutoffs:
+        return Cutoffs([0.0])
+
+    def __call__(self, score: Floats, outcome: Outcome, context: Context) -> Cutoffs:
+        # The rule holds even if every training patient is called.
+        return self.stratify(score, outcome, context)

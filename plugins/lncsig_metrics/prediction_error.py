@@ -1,0 +1,40 @@
+"""How far predicted survival times are from the observed ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve, frozen
+
+from lncsig_core import Evaluate, Metric, Predictions
+from lncsig_metrics.censoring import Censoring
+
+
+@frozen
+class PredictionError(Evaluate):
+    """Mean squared error of the predicted median, on the log scale, among observed events.
+
+    `mspe` counts each event alike, and so favours a model that predicts early deaths where many
+    patients are censored. `mspe_ipcw` weights each by the inverse chance of being still followed.
+    """
+
+    name = "mspe"
+
+    def evaluate(self, predictions: Predictions) -> Iterator[Metric]:
+        outcome = predictions.outcome
+        total, scored = np.zeros((2, len(outcome)))
+        for fold in predictions.folds:
+            total[fold.rows] += np.log(fold.median_survival() / outcome.time[fold.rows]) ** 2
+            scored[fold.rows] += 1
+        seen = outcome.event & (scored > 0)
+        if not seen.any():
+            yield from (Metric(name, np.nan, note="no events") for name in ("mspe", "mspe_ipcw"))
+            return
+        error = np.where(seen, total / np.maximum(scored, 1), np.nan)
+        yield evolve(Metric.mean("mspe", error), link="log")
+
+        censoring = Censoring.of(predictions)
+        weight = censoring.event_weight / censoring.event_weight.sum()
+        value = float(weight[seen] @ error[seen])
+        own = np.where(seen, weight * (error - value), 0)
+        added = censoring.influence(own[censoring.rows], np.zeros(0), np.zeros(0))
+        yield Metric("mspe_ipcw", value, influence=own + added, link="log")
