@@ -56,7 +56,7 @@ class Scorer:
         covariates = tuple(coding.name for coding in signature.codings)
         if covariates and clinical is None:
             raise InputError(f"the signature uses {some(covariates)}: give a clinical table")
-        samples = read_samples(source, covariates, expected_scale=signature.scale)  # type: ignore[arg-type]
+        samples = read_samples(source, covariates, expected_scale=signature.scale, genes=signature.genes)  # type: ignore[arg-type]
         with at(expression if isinstance(expression, str | os.PathLike) else "expression"):
             samples = signature.named(samples)
             self._check_complete(samples)
