@@ -7,6 +7,7 @@ import pandas as pd
 from attrs import Factory, evolve, field, frozen
 
 from lncsig_core.data.arrays import Bools, Floats, Names, Positions, as_floats, as_names
+from lncsig_core.data.matrix import Matrix
 from lncsig_core.data.samples import Samples
 
 DAYS_PER_YEAR = 365.25
@@ -54,6 +55,15 @@ class Cohort:
     name: str = "cohort"
     study: str | None = None
     patients: Names = Factory(lambda self: self.samples.ids, takes_self=True)
+
+    @classmethod
+    def from_arrays(cls, x: Floats, time: Floats, event: Bools) -> "Cohort":
+        """Patients by standardized genes, named p1, p2, ... and g1, g2, ..., padded to sort."""
+        patients, genes = (
+            [f"{letter}{number + 1:0{len(str(count))}}" for number in range(count)]
+            for letter, count in zip("pg", np.shape(x), strict=True)
+        )
+        return cls(Samples(Matrix(x, patients, genes)), Outcome(time, event))
 
     def __len__(self) -> int:
         return len(self.samples)
