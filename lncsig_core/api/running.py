@@ -35,15 +35,16 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}")
+    jobs = jobs or joblib.cpu_count()
     with _progress_bars(progress) as update:
         update("Reading", 0, 1)
         plan = make_plan(load_spec(spec))
         update("Reading", 1, 1)
         with nullcontext() if out is None else output_folder(Path(out)) as folder:
             store = folder.store if folder else None
-            result = run_plan(plan, jobs=jobs or joblib.cpu_count(), store=store, progress=update)
+            result = run_plan(plan, jobs=jobs, store=store, progress=update)
             result = _analysed(result, update, reporting=bool(folder and plan.spec.report))
-            return _published(result, folder, update) if folder else result
+            return _published(result, folder, jobs, update) if folder else result
 
 
 def _analysed(result: Result, progress: Progress, *, reporting: bool) -> Result:
@@ -55,12 +56,12 @@ def _analysed(result: Result, progress: Progress, *, reporting: bool) -> Result:
     return evolve(result, failures={**result.failures, **result.analyses.failures})
 
 
-def _published(result: Result, folder: OutputFolder, progress: Progress) -> Result:
+def _published(result: Result, folder: OutputFolder, jobs: int, progress: Progress) -> Result:
     report = None
     if result.spec.report:
         from lncsig_core.report.page import make_report  # matplotlib is slow to import
 
-        report = make_report(result, progress)
+        report = make_report(result, jobs, progress)
         result = evolve(result, failures=report.failures)
 
     def write(staged: Path) -> None:

@@ -11,9 +11,13 @@ CAPITALS = {"p", "c", "fdr", "se", "sd", "smd", "hr", "auc", "aic", "nes", "cv"}
 MEASURES = {
     "harrell_c": "Harrell’s C",
     "uno_c": "Uno’s C",
-    "brier": "Brier score",
-    "ibs": "Integrated Brier score",
+    "auc": "AUC",
+    "hazard_ratio": "Hazard ratio",
     "logrank_p": "Log-rank P",
+    "brier": "Brier score",
+    "brier_km": "Brier score of no model",
+    "ibs": "Integrated Brier score",
+    "ibs_km": "Integrated Brier score of no model",
 }
 
 

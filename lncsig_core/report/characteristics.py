@@ -82,25 +82,32 @@ def _continuous(groups: Sequence[Floats]) -> tuple[float, float]:
     """The Kruskal-Wallis P, and the standardised difference of means, averaged over pairs."""
     if len(groups) < 2 or min(map(len, groups)) < 2:
         return np.nan, np.nan
-    from scipy.stats import kruskal
+    from scipy.special import chdtrc
 
     with np.errstate(divide="ignore", invalid="ignore"):
         differences = [
             abs(a.mean() - b.mean()) / np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / 2)
             for a, b in combinations(groups, 2)
         ]
-    return float(kruskal(*groups).pvalue), float(np.mean(differences))
+    ranks = pd.Series(np.concatenate(groups)).rank()
+    means = ranks.groupby(np.repeat(range(len(groups)), list(map(len, groups)))).transform("mean")
+    return float(chdtrc(len(groups) - 1, means.var() * (len(ranks) - 1) / ranks.var())), float(
+        np.mean(differences)
+    )
 
 
 def _categorical(counts: Floats) -> tuple[float, float]:
     """Pearson's chi-squared P, and Yang and Dalton's (2012) difference; groups are rows."""
     if min(counts.shape) < 2:
         return np.nan, np.nan
-    from scipy.stats import chi2_contingency
+    from scipy.special import chdtrc
 
     differences = []
     for a, b in combinations(counts / counts.sum(axis=1, keepdims=True), 2):
         spread = (np.diag(a + b) - np.outer(a, a) - np.outer(b, b)) / 2
         squared = (a - b) @ np.linalg.pinv(spread, rtol=1e-10, hermitian=True) @ (a - b)
         differences.append(np.sqrt(max(squared, 0)) if a @ b else np.inf)  # no level in common
-    return float(chi2_contingency(counts).pvalue), float(np.mean(differences))
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    gaps = np.maximum(np.abs(counts - expected) - 0.5 * (freedom == 1), 0)  # Yates, as in R
+    return float(chdtrc(freedom, (gaps**2 / expected).sum())), float(np.mean(differences))

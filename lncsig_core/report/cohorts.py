@@ -38,7 +38,12 @@ def cohorts_section(result: Result) -> Section:
             folded=True,
             gist="who and what was dropped or filled in, and why",
         ),
-        Section("How the files were read", [Listing(read, most=len(reading))], "reading", True),
+        Section(
+            "How the files were read",
+            [Listing(read, most=len(reading), nested=True)],
+            "reading",
+            True,
+        ),
     ]
     return Section("Cohorts", blocks, "cohorts")
 

@@ -7,7 +7,7 @@ import pandas as pd
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_path
 from lncsig_core.report import intervals
-from lncsig_core.report.cells import estimate, fixed, measure, p_value, span
+from lncsig_core.report.cells import MEASURES, estimate, fixed, measure, p_value, span
 from lncsig_core.report.factors import factor_predictions
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
 from lncsig_core.report.lineup import compared, method_colours, ranked, settings
@@ -15,17 +15,20 @@ from lncsig_core.report.overlays import overlay_chart
 from lncsig_core.steps.outputs import Table
 
 BY_CHANCE = {"harrell_c": 0.5, "auc": 0.5, "hazard_ratio": 1.0}
+COUNTS = "Patients (events)"
 
 
 def comparison_section(result: Result) -> Section:
     blocks = list(_across_cohorts(result))
     main = {dataset.name for dataset in result.study.datasets}
     for place, (cohort, basis) in enumerate(settings(result)):
-        found = [
-            *_measures(result, cohort, basis),
-            *(_curves(result, cohort, basis) if cohort in main else ()),
-            *_differences(result, cohort, basis),
-        ]
+        rows = ranked(result, result.metrics, cohort=cohort, basis=basis)
+        rows = rows.assign(measure=list(map(measure, rows["metric"], rows["horizon"])))
+        rows = rows.drop_duplicates(["method", "measure"])
+        found = [*_differences(result, cohort, basis)]
+        if cohort in main:
+            found = [*_forest(result, rows, cohort, basis), *found, *_curves(result, cohort, basis)]
+        found += _measures(result, rows, f"{basis}, {cohort}")
         folded = cohort not in main or place > 2
         blocks.append(Section(f"In {cohort} ({basis})", found, folded=folded))
     return Section("Comparison", blocks or ["No method finished."], "comparison")
@@ -68,10 +71,7 @@ def _across_cohorts(result: Result) -> Iterator[Block]:
         yield Listing(table, "external.csv", "external", colours=method_colours(result))
 
 
-def _measures(result: Result, cohort: str, basis: str) -> Iterator[Block]:
-    rows = ranked(result, result.metrics, cohort=cohort, basis=basis)
-    rows = rows.assign(measure=list(map(measure, rows["metric"], rows["horizon"])))
-    rows = rows.drop_duplicates(["method", "measure"])
+def _forest(result: Result, rows: pd.DataFrame, cohort: str, basis: str) -> Iterator[Block]:
     nulls = {}
     for metric, null in BY_CHANCE.items():  # of several horizons, the middle one
         if len(
@@ -88,7 +88,10 @@ def _measures(result: Result, cohort: str, basis: str) -> Iterator[Block]:
         chart = intervals.forest_chart("forest", "Forest plot", data, nulls, colours, caption)
         yield Plot(chart, _path(cohort, chart.name), f"{basis}, {cohort}")
 
+
+def _measures(result: Result, rows: pd.DataFrame, basis: str) -> Iterator[Block]:
     rows = rows[rows["method"].isin(compared(result))]
+    order = {metric: place for place, metric in enumerate(MEASURES)}
     if len(rows):
         shown = {
             method: {
@@ -97,14 +100,16 @@ def _measures(result: Result, cohort: str, basis: str) -> Iterator[Block]:
                 else estimate(row.value, row.low, row.high, 2)
                 for row in own.itertuples()
             }
-            | {"Patients (events)": f"{own['patients'].max():,} ({own['events'].max():,})"}
+            | {COUNTS: f"{own['patients'].max():,} ({own['events'].max():,})"}
             for method, own in rows.groupby("method", sort=False)
         }
-        data = pd.DataFrame(shown).rename_axis(" ").reset_index()
+        names = rows.sort_values("metric", key=lambda m: m.map(order), kind="stable")["measure"]
+        data = pd.DataFrame(shown, [*names.unique(), COUNTS]).reset_index(names=" ")
         blank = rows[rows["value"].isna()]["note"].unique()
         caption = "With 95% intervals." + (f" Blanks: {'; '.join(blank)}." if len(blank) else "")
-        table = Table("metrics", "Every measure", data, caption)
-        yield Listing(table, "metrics.csv", f"{basis}, {cohort}", most=len(data), verbatim=True)
+        table = Table("metrics", "", data, caption)
+        listing = Listing(table, "metrics.csv", basis, most=len(data), verbatim=True)
+        yield Section("Every measure", [listing], folded=True, gist="with intervals")
 
 
 def _path(cohort: str, name: str) -> str:

@@ -1,10 +1,10 @@
 """Each method's own part of the report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
-from lncsig_core.engine.analyses import Output
+from lncsig_core.engine.analyses import Finding
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_path
 from lncsig_core.report.cells import counted, fixed
@@ -63,8 +63,7 @@ def _method(result: Result, method: str) -> Iterator[Block]:
         if not finding.basis:
             yield from map(str, finding.outputs)
             continue
-        basis = f"{finding.basis}, {finding.cohort}" if finding.cohort else finding.basis
-        placed = _placed(finding.outputs, (method, finding.cohort), basis)
+        placed = _placed(method, finding)
         blocks = [*([APPARENT] if finding.basis == "apparent" else []), *placed]
         title = f"In {finding.cohort} ({finding.basis})" if finding.cohort else "Across cohorts"
         yield Section(title, blocks)
@@ -72,23 +71,26 @@ def _method(result: Result, method: str) -> Iterator[Block]:
         yield Section("Further evaluation", evaluation, folded=True)
 
 
-def _placed(outputs: Iterable[Output], folder: tuple[str, str], basis: str) -> Iterator[Block]:
-    for item in outputs:
+def _placed(method: str, finding: Finding) -> Iterator[Block]:
+    for item in finding.outputs:
+        if isinstance(item, str):
+            yield item
+            continue
+        path = file_path(method, finding.cohort, item.name)
+        basis = ", ".join(filter(None, (item.basis or finding.basis, finding.cohort)))
         if isinstance(item, Table):
-            yield Listing(item, f"analyses/{file_path(*folder, item.name)}.csv", basis, most=12)
+            yield Listing(item, f"analyses/{path}.csv", basis, most=12)
         else:
-            yield (
-                item if isinstance(item, str) else Plot(item, file_path(*folder, item.name), basis)
-            )
+            yield Plot(item, path, basis)
 
 
 def _steps(result: Result, method: str) -> Iterator[Block]:
     reported, basis = result.final[method].reported, f"apparent, {result.study.train.name}"
     yield from (f"{note.rstrip('.')}." for note in reported.notes)
     labels: list[str] = []
-    for step, tables in zip(
-        result.spec.methods[method].method.steps, reported.tables, strict=False
-    ):
+    drawn: list[pd.DataFrame | None] = []
+    steps = result.spec.methods[method].method.steps
+    for step, tables in zip(steps, reported.tables, strict=False):
         labels.append(label := numbered(step.name, labels))
         try:
             charts = list(step.charts(tables)) if tables else []
@@ -96,8 +98,11 @@ def _steps(result: Result, method: str) -> Iterator[Block]:
         except Exception as error:  # a plugin's fault must not cost the other figures
             yield Failure.of(f"figure {file_path(method, label)}", error)
         else:
+            drawn += [tables.get(chart.name) for chart in charts]
             yield from plots
     for name, data in result.tables[method].items():
+        if any(data is other for other in drawn):
+            continue
         caption = ""
         if "kept" in data and data["kept"].dtype == bool:
             caption = f"{data['kept'].sum():,} of {len(data):,} were kept, and are listed first."

@@ -5,17 +5,21 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib.style
+import numpy as np
 from matplotlib import ticker
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from lncsig_core.report.style import FAINT, STYLE
 from lncsig_core.steps.outputs import Chart
+
+Rendered: TypeAlias = dict[str, bytes] | str  # the file in each format, or why there is none
 
 DENSE = 1000  # with more marks than this, a layer is saved as pixels
 STAMP_LINE, STAMP_LETTERS = 0.14, 19  # inches a line, and letters an inch
@@ -37,13 +41,9 @@ def drawn(chart: Chart) -> Figure:
     FigureCanvasSVG(figure)
     chart.draw(figure, chart.data)
     for axes in figure.axes:
-        for layer in axes.collections:
-            marks = len(layer.get_offsets())  # type: ignore[arg-type]
-            if isinstance(layer, QuadMesh) or max(marks, len(layer.get_paths())) > DENSE:
+        for layer in (*axes.collections, *axes.lines):
+            if _marks(layer) > DENSE:
                 layer.set_rasterized(True)
-        for line in axes.lines:
-            if line.get_marker() != "None" and len(line.get_xydata()) > DENSE:  # type: ignore[arg-type]
-                line.set_rasterized(True)
         for axis in (axes.xaxis, axes.yaxis):  # log axes label themselves in maths, which is off
             if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
                 axis.set_major_formatter("{x:g}")
@@ -55,13 +55,21 @@ def drawn(chart: Chart) -> Figure:
     return figure
 
 
+def _marks(layer: Any) -> int:
+    if isinstance(layer, Line2D):
+        return 0 if layer.get_marker() == "None" else int(np.size(layer.get_xdata()))
+    if isinstance(layer, QuadMesh):
+        return int(np.prod(np.shape(layer.get_coordinates())[:2]))
+    return max(len(layer.get_offsets()), len(layer.get_paths()))
+
+
 class _MinorLabels(ticker.LogFormatter):
     def __call__(self, x: float, pos: int | None = None) -> str:
         return super().__call__(x, pos) and f"{x:g}"
 
 
-def render(chart: Chart, basis: str, formats: Sequence[str]) -> dict[str, bytes] | str:
-    """The chart's file in each format, with its basis written below; or the cause of a failure."""
+def render(chart: Chart, basis: str, formats: Sequence[str]) -> Rendered:
+    """The chart's file in each format, with its basis written below."""
     width, height = chart.size
     try:
         with styled():

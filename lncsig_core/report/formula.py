@@ -100,8 +100,10 @@ def _survival(baseline: Baseline, horizons: tuple[float, ...]) -> str:
     years = years or [float(f"{np.median(baseline.times) / DAYS_PER_YEAR:.2g}")]
     survival = baseline.curves(np.array([baseline.centre])).at(np.array(years) * DAYS_PER_YEAR)[0]
     points = [f"{fixed(s)} at year {y:g}" for s, y in zip(survival, years, strict=True)]
-    shift = f"{'+' if baseline.centre < 0 else '−'} {_digits(abs(round(baseline.centre, 10)))}"
+    centre, score = round(baseline.centre, 10), "score"
+    if centre:
+        score = f"(score {'+' if centre < 0 else '−'} {_digits(abs(centre))})"
     return (
-        f"Predicted survival is S₀ to the power of exp({_digits(baseline.slope)} × (score {shift})), "
+        f"Predicted survival is S₀ to the power of exp({_digits(baseline.slope)} × {score}), "
         f"where S₀ is {listed(points)}."
     )

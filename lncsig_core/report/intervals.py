@@ -88,7 +88,7 @@ def _draw_forest(
     nulls: Mapping[str, float], colours: Colours, figure: Figure, data: pd.DataFrame
 ) -> None:
     methods = list(data["method"].unique())
-    panels = figure.subplots(1, len(nulls), squeeze=False)[0]
+    panels = figure.subplots(1, len(nulls), squeeze=False, gridspec_kw={"wspace": 0.06})[0]
     for axes, (measure, null) in zip(panels, nulls.items(), strict=True):
         rows = data[data["measure"] == measure]
         if null == 1:
@@ -164,7 +164,8 @@ def heatmap_chart(data: pd.DataFrame) -> Chart:
 
 def _draw_heatmap(figure: Figure, data: pd.DataFrame) -> None:
     axes, values = figure.subplots(), data.iloc[:, 1:].to_numpy(dtype=float)
-    axes.imshow(values, cmap="RdBu", vmin=0.1, vmax=0.9, aspect="auto", interpolation="none")
+    edges = (np.arange(count + 1) - 0.5 for count in reversed(values.shape))
+    axes.pcolormesh(*edges, values, cmap="RdBu", vmin=0.1, vmax=0.9, edgecolors="white", lw=0.5)
     for (row, column), value in np.ndenumerate(values):
         colour = "white" if abs(value - 0.5) > 0.24 else INK
         axes.text(column, row, fixed(value, 2), ha="center", va="center", c=colour, in_layout=False)

@@ -50,7 +50,7 @@ def _draw(overlay: Overlay, colours: Mapping[str, str], figure: Figure, data: pd
     for place, (panel, rows) in enumerate(panels):
         axes = figure.add_subplot(*shape, place + 1)
         for (kind, name), line in rows.groupby(["kind", "name"], sort=False):
-            dots = {"marker": "o", "ms": 3} if len(line) <= FEW_POINTS else {}
+            dots: dict[str, Any] = {"marker": "o", "ms": 3} if len(line) <= FEW_POINTS else {}
             (drawn,) = axes.plot(line[overlay.x], line[overlay.y], **(dots | styles[kind, name]))
             key[kind, name] = drawn, short(name, 26)
         guides |= _guides(axes, overlay, rows)

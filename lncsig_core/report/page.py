@@ -17,12 +17,12 @@ from lncsig_core.report.cells import cells, counted, heading
 from lncsig_core.report.cohorts import cohorts_section
 from lncsig_core.report.comparison import comparison_section
 from lncsig_core.report.details import methods_section
-from lncsig_core.report.figures import render
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
 from lncsig_core.report.prose import design, software
 from lncsig_core.report.remark import paper_section
 from lncsig_core.report.robustness import robustness_section
 from lncsig_core.report.summary import summary_section
+from lncsig_core.report.workers import render_all
 from lncsig_core.spec.settings import Report
 
 NUMBER = re.compile(r"[−+<]?\d[\d.,e+%−() -]*(to [−\d.,e+]+\)?)?|")
@@ -63,7 +63,7 @@ class ReportFiles:
                 write_csv(content, folder / name)
 
 
-def make_report(result: Result, progress: Progress) -> ReportFiles:
+def make_report(result: Result, jobs: int, progress: Progress) -> ReportFiles:
     settings, page = result.spec.report_settings, contents(result)
     plots = [block for block in page.walk() if isinstance(block, Plot)]
     files: dict[str, bytes | pd.DataFrame] = {
@@ -72,9 +72,8 @@ def make_report(result: Result, progress: Progress) -> ReportFiles:
         if isinstance(block, Listing) and block.save
     }
     images, failures = {}, {b.name: b.cause for b in page.walk() if isinstance(b, Failure)}
-    for done, plot in enumerate(plots, start=1):
-        drawn = render(plot.chart, plot.basis, sorted({"svg", *settings.formats}))
-        progress("Drawing", done, len(plots))
+    rendered = render_all(plots, sorted({"svg", *settings.formats}), jobs, progress)
+    for plot, drawn in zip(plots, rendered, strict=True):
         if isinstance(drawn, str):
             failures[f"figure {plot.path}"] = drawn
             continue
@@ -95,15 +94,16 @@ def _html(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(runs=_runs, grid=_grid)
+    environment.filters.update(runs=_runs, kind=lambda block: type(block).__name__, grid=_grid)
     return environment.get_template("report.html").render(
         page=page, formats=settings.formats, images=images, failures=failures
     )
 
 
-def _runs(blocks: list[Block]) -> list[tuple[str, list[Block]]]:
-    """Neighbouring blocks of one kind, so that figures can stand side by side."""
-    return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
+def _runs(blocks: list[Block]) -> list[tuple[bool, list[Block]]]:
+    """Neighbouring figures and tables together, so that they can stand side by side."""
+    runs = groupby(blocks, lambda block: isinstance(block, Plot | Listing))
+    return [(exhibits, list(run)) for exhibits, run in runs]
 
 
 def _grid(listing: Listing) -> dict[str, object]:

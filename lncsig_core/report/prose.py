@@ -20,7 +20,7 @@ def design(result: Result) -> str:
     repeats = len({fold.repeat for fold in folds})
     if plan.holdout:
         return f"{counted(repeats, 'random hold-out')} of {plan.holdout:.0%} of the patients"
-    again = f", repeated {repeats} times" if repeats > 1 else ""
+    again = {1: "", 2: ", repeated twice"}.get(repeats, f", repeated {repeats} times")
     by = f" by {plan.leave_out}" if plan.leave_out else ""
     return f"{len(folds) // repeats}-fold cross-validation{by}{again}"
 
@@ -87,5 +87,5 @@ def testing_paragraphs(result: Result) -> list[str]:
             "Each score was combined with them by Cox regression on training scores from "
             f"{spec.combine.folds} inner folds."
         )
-    lists = {"Measures": spec.evaluate, "Analyses of final signatures": result.analyses.steps}
+    lists = {"Measures": spec.evaluate, "Analyses of final signatures": result.analyses.fruitful}
     return [" ".join(text), *(f"{k}. {_described(steps)}" for k, steps in lists.items() if steps)]

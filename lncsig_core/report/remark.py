@@ -17,6 +17,7 @@ PLACES = {
     "Signatures": "#signatures",
     "Methods text": "#text",
 }
+NEED_COVARIATES = {16, 17}
 # The topic, where it is answered, and what only the author can add.
 ITEMS = (
     ("Marker, aims and hypotheses", "", "All of it"),
@@ -47,18 +48,15 @@ def paper_section(result: Result) -> Section:
         *testing_paragraphs(result),
         "Each signature’s own steps are told under its name above.",
     ]
-    blocks = [Section("Methods text", text, "text"), _checklist(result)]
-    return Section("For the paper", blocks, "paper")
+    return Section(
+        "For the paper", [Section("Methods text", text, "text"), _checklist(result)], "paper"
+    )
 
 
 def _checklist(result: Result) -> Listing:
-    answered = {
-        item
-        for method in result.detailed
-        for finding in result.analyses.findings(method)
-        for step in finding.steps
-        for item in step.remark
-    }
+    answered = {item for step in result.analyses.fruitful for item in step.remark}
+    if not result.spec.covariates:
+        answered -= NEED_COVARIATES
     rows = []
     for item, (topic, place, rest) in enumerate(ITEMS, start=1):
         if not place and item in answered:

@@ -49,9 +49,11 @@ def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[st
     if winner.candidates == 1:
         yield f"{subject} has {figure} ({interval})."
     else:
+        same = fixed(winner.corrected, 2) == fixed(winner.naive, 2)
         yield (
-            f"{subject} ranks first of {winner.candidates:,} methods, with {figure}: "
-            f"{fixed(winner.corrected, 2)} once corrected for having won ({interval})."
+            f"{subject} ranks first of {winner.candidates:,} methods, with {figure}. "
+            f"Corrected for having won, it is {'still ' * same}{fixed(winner.corrected, 2)} "
+            f"({interval})."
         )
     if winner.low > CHANCE:
         yield "That is better than chance (0.5)."
@@ -94,7 +96,7 @@ def _added(result: Result, method: str) -> Iterator[str]:
         yield (
             f"{method} {adds or 'adds nothing that can be shown'} to the clinical factors "
             f"({factors}): C is {fixed(row.clinical, 2)} with them alone and "
-            f"{fixed(row.combined, 2)} with both (gain {span(row.low, row.high, 2)}, "
+            f"{fixed(row.combined, 2)} with both (95% CI of the gain {span(row.low, row.high, 2)}, "
             f"adjusted {p_phrase(row.p_adjusted)})."
         )
 
@@ -126,7 +128,7 @@ def _external(result: Result, method: str) -> Iterator[str]:
         for row in rows.itertuples()
     ]
     if figures:
-        yield f"In other cohorts’ patients, the final {method} signature has C = {listed(figures)}."
+        yield f"Tested externally, {method} has C = {listed(figures)}."
 
 
 def _failed(result: Result) -> Iterator[str]:

@@ -39,13 +39,15 @@ class Table:
     data: pd.DataFrame
     caption: str = ""
     overlay: Overlay | None = field(default=None, kw_only=True)
+    basis: str = field(default="", kw_only=True)  # as for a chart
 
 
 @frozen(eq=False)
 class Chart:
     """A figure: `draw` puts `data` on an empty matplotlib figure of `size` inches.
 
-    The core styles the figure and saves it, with its data beside it.
+    The core styles the figure and saves it, with its data beside it. It writes the basis below
+    the figure; an analysis gives `basis` only where that is not the application's own.
     """
 
     name: str
@@ -54,6 +56,7 @@ class Chart:
     draw: Callable[["Figure", pd.DataFrame], None]
     caption: str = ""
     size: tuple[float, float] = (5.5, 3.6)
+    basis: str = field(default="", kw_only=True)
 
 
 def numbered(name: str, taken: Iterable[str]) -> str:

@@ -52,6 +52,7 @@ class CoxTable(ByFactor):
     """
 
     name = "cox-table"
+    remark = (16, 17)
     by_default = True
     forest: bool = False
 

@@ -1,7 +1,7 @@
 """Survival by risk group, by member and by clinical factor."""
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from attrs import validators as must
 
 from lncsig_core import Analyse, Application, Context, Predictions, some
@@ -33,6 +33,7 @@ class KaplanMeier(Analyse):
     """
 
     name = "kaplan-meier"
+    remark = (15,)
     by_default = True
 
     def analyse(self, applied: Application, context: Context) -> Outputs:
@@ -49,7 +50,9 @@ class KaplanMeier(Analyse):
                 "the first repeat. Folds share training patients, so it has no P and no bands."
             )
         text = " ".join(notes) if len(panels) > 1 else caption(applied, *notes)
-        yield from survival_outputs("kaplan-meier", "Survival by risk group", panels, text)
+        basis = " and ".join([applied.basis, "resampled"][: len(panels)])
+        for item in survival_outputs("kaplan-meier", "Survival by risk group", panels, text):
+            yield item if isinstance(item, str) else evolve(item, basis=basis)
 
 
 @frozen

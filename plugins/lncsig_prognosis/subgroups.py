@@ -97,6 +97,7 @@ class ScoreByFactor(ByFactor):
     """The risk score in each clinical group, with a Kruskal-Wallis test for each factor."""
 
     name = "score-by-factor"
+    remark = (14,)
 
     def analyse(self, applied: Application, context: Context) -> Outputs:
         from scipy.stats import kruskal
