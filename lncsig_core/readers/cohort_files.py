@@ -22,12 +22,13 @@ from lncsig_core.readers.matrices.scale import LARGEST_LOG
 from lncsig_core.readers.opening import label, read_contents
 from lncsig_core.readers.patients.choice import Specimen, identify
 from lncsig_core.readers.sources import ClinicalSource, CohortSource
+from lncsig_core.readers.tables.cells import key
 from lncsig_core.readers.tables.stored import as_text
 
 
-def _named_columns(source: ClinicalSource | None, covariates: Sequence[str]) -> tuple[str, ...]:
-    outcomes = [source, *source.endpoints.values()] if source else []
-    return (*covariates, *(name for o in outcomes for name in (o.time, o.event) if name))
+def _outcome_columns(source: ClinicalSource) -> list[str]:
+    further = [name for found in source.endpoints.values() for name in (found.time, found.event)]
+    return [name for name in (source.time, source.event, *further) if name]
 
 
 def _as_cells(table: pd.DataFrame) -> pd.DataFrame:
@@ -57,9 +58,10 @@ class CohortFiles:
     def read_tables(self, covariates: Sequence[str]) -> None:
         """The clinical tables come first: their ids tell which way round the matrices are."""
         given = self.source.clinical
-        self.hints = evolve(self.hints, not_genes=_named_columns(given, covariates))
+        self.hints = evolve(self.hints, not_genes=tuple(covariates))
         if given is None:
             return
+        self.hints = evolve(self.hints, not_genes=(*covariates, *_outcome_columns(given)))
         for number, path in enumerate([given.path, *given.joined()]):
             file = label(path, "clinical")
             request = evolve(self.hints, role="clinical", sheet=None if number else given.sheet)
@@ -76,6 +78,11 @@ class CohortFiles:
             named = [i for i, name in enumerate(table.columns) if name == given.sample]
             ids = [name for i in named or id_columns(table)[:2] for name in table.iloc[:, i]]
             self.hints = evolve(self.hints, samples=(*self.hints.samples, *ids))
+            # A covariate such as IDH1 may share its name with a gene of a separate matrix.
+            if file != label(self.source.expression.path, "expression"):
+                own = set(map(key, table.columns)) & set(map(key, covariates))
+                rest = tuple(name for name in self.hints.not_genes if key(name) not in own)
+                self.hints = evolve(self.hints, not_genes=rest)
 
     def read_expression(self, expected: FileScale | None = None) -> Measured:
         given = self.source.expression

@@ -167,7 +167,7 @@ def read_samples(
     source: CohortSource,
     covariates: tuple[str, ...],
     *,
-    expected_scale: FileScale,
+    expected_scale: FileScale | None,
     genes: Iterable[str] = (),
 ) -> Samples:
     """Every sample, in the file's order. `genes` tell a matrix that has its samples in rows."""

@@ -56,7 +56,7 @@ def _values(column: Column) -> pd.Series:
     spellings = _SEXES if name in SYNONYMS["sex"] else _ANSWERS
 
     def category(cell: str) -> str | None:
-        plain = " ".join(cell.casefold().split())
+        plain = " ".join(cell.casefold().split()).removesuffix(".")
         return None if is_gap(cell) else spellings.get(plain, plain)
 
     return pd.Series(column.convert(category), dtype=object)

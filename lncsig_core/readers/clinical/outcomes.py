@@ -1,5 +1,6 @@
 """Finding the outcomes among clinical columns, and bringing their times to days."""
 
+import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -17,6 +18,10 @@ from lncsig_core.readers.tables.cells import is_number, key
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
 LONGEST_IN_MONTHS = 365  # times above this can only be days
+
+
+class UnitWarning(UserWarning):
+    """A column named `time` is in days, but its values would suit months or years."""
 
 
 @frozen(eq=False)
@@ -72,7 +77,9 @@ def _unit(clinical: Clinical, column: Column) -> tuple[str, str]:
     if longest > LONGEST_IN_MONTHS:
         return "days", ""
     if name == "time":
-        return "days", f" (the longest is only {longest:g}: set `unit:` if these are not days)"
+        caution = f"the longest is only {longest:g}: set `unit:` if these are not days"
+        warnings.warn(f"{column.place}: {caution}", UnitWarning, stacklevel=2)
+        return "days", f" ({caution})"
     raise InputError(
         f"{column.place}: the unit of time is unclear, as the longest is {longest:g}. "
         "Set `unit:` to days, months or years."

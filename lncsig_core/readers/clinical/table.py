@@ -49,7 +49,7 @@ class Column:
         """Each sample's value. A sample's repeated rows must agree."""
         ids, cells, lines = self.ids.to_numpy(), self.cells.to_numpy(), self.cells.index
         values: dict[str, tuple[Any, int]] = {}
-        for row in np.flatnonzero(self.ids.isin(ids[self.rows[self.rows >= 0]])):
+        for row in np.flatnonzero(self.ids.isin(ids[self.rows[self.rows >= 0]])).tolist():
             with at(f"{self.file}, {lines.name} {lines[row]}, column '{self.name}'"):
                 value = read(cells[row])
                 if pd.isna(value):

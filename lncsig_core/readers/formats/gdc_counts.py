@@ -26,14 +26,16 @@ class StarCounts(Reader):
     name = "GDC STAR counts"
 
     def recognises(self, file: File) -> bool:
-        return head_matches(file, r"^gene_id\tgene_name\tgene_type\tunstranded")
+        return head_matches(file, r"\bstranded.(first|second)\b")
 
     def read(self, file: File) -> Contents:
         table, column = Delimited(file.path), (file.column or "unstranded").casefold()
-        names = [name.casefold() for name in table.header]
-        if column not in names[3:]:
-            raise unknown("column", column, names[3:])
-        text, matrix = numbers_by_label(table, [0, 1, 2], [names.index(column)])
+        names, positions = list(map(key, table.header)), []
+        for name in ("gene_id", "gene_name", "gene_type", column):
+            if key(name) not in names:
+                raise unknown("column", name, table.header)
+            positions.append(names.index(key(name)))
+        text, matrix = numbers_by_label(table, positions[:3], positions[3:])
         return Contents(
             matrix.set_axis(_sample(file.path), axis=1),
             annotation=text[text.iloc[:, 2] != ""],
@@ -47,11 +49,11 @@ class HtseqCounts(Reader):
     name = "GDC HTSeq file"
 
     def recognises(self, file: File) -> bool:
-        return head_matches(file, r"^ENS\w+(\.\d+)?\t[\d.e+-]+$", lines=1)
+        return head_matches(file, r"^ENS\w+(\.\d+)?\t[\d.e+-]+\t?$", lines=1)
 
     def read(self, file: File) -> Contents:
         table = Delimited(file.path)
-        table.header, table.skip = ["gene", *_sample(file.path)], 0
+        table.header, table.skip = ["gene", *_sample(file.path), *table.header[2:]], 0
         matrix = numbers_by_label(table, [0], [1])[1]
         return Contents(matrix, scale="linear" if (matrix % 1).any(axis=None) else "counts")
 
@@ -102,9 +104,9 @@ class GdcFolder(Reader):
             raise InputError("none of the sample sheet's count files is in this folder")
 
         first, values = None, np.empty((0, 0))
-        for row, (_, reader, one) in enumerate(chosen.values()):
+        for row, (_, its_reader, one) in enumerate(chosen.values()):
             with at(one.path):
-                contents = reader.read(one)
+                contents = its_reader.read(one)
                 assert contents.matrix is not None
                 if first is None:
                     first, genes = contents, contents.matrix.index

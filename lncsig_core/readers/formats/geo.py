@@ -21,7 +21,7 @@ _FIELDS = {"!sample_title": "title", "!sample_source_name_ch1": "source_name"}
 
 def preamble(path: Path) -> tuple[dict[str, list[list[str]]], int]:
     """The cells of each kind of `!` line, and how many lines come before the table."""
-    fields = defaultdict(list)
+    fields: dict[str, list[list[str]]] = defaultdict(list)
     with open_lines(path, _ERRORS) as lines:
         for number, line in enumerate(lines, 1):
             if "_table_begin" in line[:40].casefold():

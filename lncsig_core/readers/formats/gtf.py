@@ -16,7 +16,7 @@ class Gtf(Reader):
     name = "GTF"
 
     def recognises(self, file: File) -> bool:
-        return any(map(_RECORD.match, file.head))
+        return any(re.search(r'gene_id( "|=)', line) for line in file.head)
 
     def read(self, file: File) -> Contents:
         genes = []
@@ -28,7 +28,9 @@ class Gtf(Reader):
                     raise InputError(f"line {number} is not a GTF record of nine fields")
                 chrom, _, _, start, end, _, strand, _, rest = line.split("\t", 8)
                 place = {"chrom": chrom, "start": start, "end": end, "strand": strand}
-                genes.append(dict(_ATTRIBUTE.findall(rest)) | place)
+                if "gene_id" not in (names := dict(_ATTRIBUTE.findall(rest))):
+                    raise InputError(f"line {number} gives no gene_id")
+                genes.append(names | place)
         if not genes:
-            raise InputError("the GTF has no `gene` records. GENCODE's and Ensembl's have them.")
+            raise InputError("the GTF has no tab-separated `gene` records, as GENCODE's have")
         return Contents(annotation=pd.DataFrame(genes, dtype=object))

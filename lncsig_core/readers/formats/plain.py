@@ -24,7 +24,9 @@ def open_table(file: File) -> Table:
 
 def head_matches(file: File, pattern: str, lines: int = 10) -> bool:
     """Whether one of the first lines matches, whatever its case, quotes and delimiter."""
-    tabbed = (re.sub(r"[;,]", "\t", line[:20_000]).replace('"', "") for line in file.head[:lines])
+    tabbed = (
+        re.sub(r" *[;,\t] *", "\t", line[:20_000]).replace('"', "") for line in file.head[:lines]
+    )
     return any(re.search(pattern, line, re.IGNORECASE) for line in tabbed)
 
 

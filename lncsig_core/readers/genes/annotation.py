@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from attrs import frozen
 
@@ -31,10 +32,10 @@ def _biotype(name: str) -> str:
     )
 
 
-def _text(cells: Iterable[object]) -> list[str]:
-    return [
-        "" if is_gap(text) and text not in ("UNK", "-") else text for text in map(as_text, cells)
-    ]
+def _text(cells: pd.Series) -> list[str]:
+    texts = [cell if type(cell) is str else as_text(cell) for cell in cells.tolist()]
+    gaps = set(filter(is_gap.__wrapped__, set(texts))) - {"UNK", "-"}  # a gene, and a strand
+    return ["" if text in gaps else text for text in texts]
 
 
 def _read(path: Path | pd.DataFrame, role: str) -> tuple[str, Contents, pd.DataFrame]:
@@ -98,7 +99,8 @@ class Annotation:
     def are(self, genes: Names, biotype: str) -> Bools:
         """Which genes are of this biotype."""
         kinds = self.of(genes)["biotype"].reindex(genes)
-        return kinds.map(key, na_action="ignore").eq(key(_biotype(biotype))).to_numpy(bool)
+        same = [kind for kind in kinds.dropna().unique() if key(kind) == key(_biotype(biotype))]
+        return np.asarray(kinds.isin(same))
 
     def check_biotype(self, biotype: str) -> None:
         kinds = self.table["biotype"].dropna().unique()
@@ -165,5 +167,9 @@ def read_annotation(
     table["chrom"] = [name.removeprefix("chr") for name in table["chrom"]]
     table = table.astype(object).where(table != "")
     for name in ("start", "end"):
+        given = table[name].to_numpy()
         table[name] = pd.to_numeric(table[name], errors="coerce").astype(float)
+        if (wrong := pd.notna(given) & (table[name] % 1 != 0).to_numpy()).any():
+            file = "the annotation" if path is None else label(path, "annotation")
+            raise InputError(f"{file}: the {name} '{given[wrong][0]}' is not a whole number")
     return Annotation(table, _unambiguous(tiers), tuple(reading))

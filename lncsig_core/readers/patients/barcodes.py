@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from attrs import frozen
@@ -22,6 +23,7 @@ class Barcode:
     code: int | None  # the sample type: 1-9 tumour, 10-19 normal, 20-29 control
 
 
+@lru_cache(maxsize=1 << 16)
 def parse(name: str) -> Barcode | None:
     if not (found := _BARCODE.fullmatch(name.upper())):
         return None
@@ -33,6 +35,7 @@ def patient_of(name: str) -> str | None:
     return barcode.patient if (barcode := parse(name)) else None
 
 
+@lru_cache(maxsize=1 << 16)
 def respelt(name: str) -> str:
     """What is left of a name after R's `make.names` or a change of case."""
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
@@ -61,6 +64,6 @@ def find(names: Sequence[str], among: Sequence[str], *, by_patient: bool = True)
     for key in [*tiers, patient_of] if by_patient else tiers:
         positions = _first_positions(among, key)
         positions.pop(None, None)
-        for i in np.flatnonzero(found < 0) if positions else ():
+        for i in np.flatnonzero(found < 0).tolist() if positions else ():
             found[i] = positions.get(key(names[i]), -1)
     return found

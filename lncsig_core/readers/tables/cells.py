@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -21,6 +22,11 @@ _DECORATION = re.compile(rf"^({_GDC_ENTITIES})\.|\.({_GDC_ENTITIES})$|[:_]ch1$")
 
 def words(text: str) -> list[str]:
     return text.split()
+
+
+def tidy(cell: str) -> str:
+    """Without padding, and with one spelling of accents and of full-width characters."""
+    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip()
 
 
 def key(name: str) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError
+from lncsig_core.readers.tables.cells import tidy
 from lncsig_core.readers.tables.files import count_lines, open_lines
 from lncsig_core.readers.tables.table import Row, Table
 
@@ -22,7 +23,7 @@ def split(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row
     """Rows of stripped cells, numbered as if `before` lines came first."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        yield before + reader.line_num, [cell.strip() for cell in cells]
+        yield before + reader.line_num, list(map(tidy, cells))
 
 
 def find_delimiter(lines: Sequence[str]) -> str:
@@ -141,6 +142,6 @@ class Delimited(Table):
             return None
         text = zip(*(column.to_pylist() for column in table.columns[: len(labels)]), strict=True)
         return [
-            (number, [cell.strip().strip('"') for cell in cells])
+            (number, [tidy(cell).strip('"') for cell in cells])
             for number, cells in zip(kept, text, strict=True)
         ]

@@ -65,9 +65,24 @@ def _genes_in_rows(file: File, top: Sequence[str], side: Sequence[str]) -> bool:
 
 
 def _refuse_headless(table: Table, columns: Sequence[int]) -> None:
-    names = [table.header[i] for i in columns]
-    if all(looks_numeric(name) for name in names) and not all(name.isdigit() for name in names):
+    first, *names = (table.header[i] for i in columns)
+    if is_ensembl(first) or (all(map(looks_numeric, names)) and not all(map(str.isdigit, names))):
         raise InputError(f"the first row holds values ({some(names, 3)}), not the columns' names")
+
+
+def _naming_column(table: Table, columns: Sequence[int]) -> int:
+    """The column that names the rows: the first, unless that holds measurements."""
+    first, title = columns[0], key(table.header[columns[0]])
+    known = {*ABOUT_GENES, *vocabulary.IDENTIFIERS}
+    if _is_text(table, first) or title in known:
+        return first
+    if named := [i for i in columns if key(table.header[i]) in known]:
+        return named[0]
+    names = table.glimpse([first])
+    counting = all(map(str.isdigit, names)) and len(set(names)) == len(names)
+    if title and (vocabulary.is_outcome(title) or not counting):
+        raise InputError(f"the first column holds values ({some(names, 3)}), not the rows' names")
+    return first
 
 
 def numbers_by_label(
@@ -122,6 +137,10 @@ def _with_clinical_rows(contents: Contents, file: File) -> Contents:
 
 def _clinical_columns(table: Table, file: File, columns: Sequence[int]) -> list[int]:
     names = vocabulary.clinical_among([table.header[i] for i in columns], file.not_genes)
+    # Among gene symbols, a word in small letters is a clinical column that we do not know.
+    words = {name for i in columns if re.fullmatch(r"[a-z_. ]+", name := table.header[i])}
+    if 5 * len(words - names) < len(columns) - len(names):
+        names |= words
     return [i for i in columns if table.header[i] in names or _is_text(table, i)]
 
 
@@ -135,15 +154,14 @@ def _samples_by_genes(table: Table, file: File, first: int, rest: list[int]) -> 
 def _matrix(table: Table, file: File) -> Contents:
     if not table.preview:
         raise InputError("the table has a header but no rows")
-    first, *rest = columns = _columns(table)
-    if not rest:
+    if len(columns := _columns(table)) < 2:
         raise InputError("only one column was found. Separate cells with tabs or commas.")
-    _refuse_headless(table, rest)
-    named = [i for i in columns if key(table.header[i]) in vocabulary.IDENTIFIERS]
-    ids = named[0] if named and not _is_text(table, first) else first
-    if _genes_in_rows(file, [table.header[i] for i in rest], table.glimpse([ids])):
-        return _with_clinical_rows(genes_by_samples(table, columns), file)
-    return _samples_by_genes(table, file, ids, [i for i in columns if i != ids])
+    first = _naming_column(table, columns)
+    rest = [i for i in columns if i != first]
+    _refuse_headless(table, [first, *rest])
+    if _genes_in_rows(file, [table.header[i] for i in rest], table.glimpse([first])):
+        return _with_clinical_rows(genes_by_samples(table, [first, *rest]), file)
+    return _samples_by_genes(table, file, first, rest)
 
 
 def _guess_role(table: Table, file: File) -> Role:

@@ -10,13 +10,14 @@ import pandas as pd
 
 from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError, unknown
+from lncsig_core.readers.tables.cells import tidy
 from lncsig_core.readers.tables.limits import within
 from lncsig_core.readers.tables.table import Row, Table
 
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return tidy(value)
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
     return "" if value is None or value is pd.NA or value is pd.NaT else str(value)

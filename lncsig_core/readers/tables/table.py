@@ -99,6 +99,8 @@ class Table(ABC):
 
     def text(self, columns: Sequence[int] | None = None) -> pd.DataFrame:
         """Cells as text, indexed by their line."""
+        if not self.preview:
+            raise InputError("the table has a header but no rows")
         wanted = self.columns if columns is None else columns
         rows = self.checked(self.rows())
         return self.frame([(line, [cells[i] for i in wanted]) for line, cells in rows], wanted)
