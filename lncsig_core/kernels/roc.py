@@ -42,13 +42,13 @@ def roc_curve(
     starts = np.append(first, n)
 
     def above(weight: Floats) -> Floats:
-        return np.append(weight[::-1].cumsum()[::-1], 0.0)[starts]
+        return np.asarray(np.append(weight[::-1].cumsum()[::-1], 0.0)[starts])
 
     if estimator == "ipcw":
         case, weight = event & (time <= days), np.zeros(n)
         followed = censoring_curve(time, event)
         weight[case] = 1 / followed.before(time[case])
-        cases, controls = above(weight), above(1.0 * (time > days))
+        cases, controls = above(weight), above((time > days).astype(np.float64))
     elif estimator == "km":
         controls = (n - starts) * _survival(time, event, days, starts, np.full(len(starts), n))
         cases = n - starts - controls

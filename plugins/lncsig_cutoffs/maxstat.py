@@ -15,7 +15,8 @@ def _statistics(outcome: Outcome, below: Ints) -> Floats:
     times, hazard = kernels.baseline_hazard(np.zeros(n), outcome.time, outcome.event)
     residual = outcome.event - np.append(0.0, hazard)[np.searchsorted(times, outcome.time, "right")]
     variance = below * (n - below) / (n * (n - 1)) * (residual @ residual)  # under permutation
-    return np.abs(residual.cumsum()[below - 1]) / np.sqrt(np.where(variance > 0, variance, np.inf))
+    spread = np.sqrt(np.where(variance > 0, variance, np.inf))
+    return np.asarray(np.abs(residual.cumsum()[below - 1]) / spread)
 
 
 def corrected_p(largest: float, below: Ints, patients: int, min_share: float) -> float:

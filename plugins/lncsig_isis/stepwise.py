@@ -100,7 +100,7 @@ class Search:
 
 
 def _toggled(members: Bools, gene: int) -> Bools:
-    return members ^ (np.arange(len(members)) == gene)
+    return np.asarray(members ^ (np.arange(len(members)) == gene))
 
 
 @frozen(kw_only=True)

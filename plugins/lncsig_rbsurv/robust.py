@@ -39,9 +39,9 @@ def partitions(event: Bools, folds: int, repeats: int, rng: np.random.Generator)
 
 @frozen(eq=False)
 class Entry:
-    """A model on the path, by the gene that it added; the first has none."""
+    """A model on the path, by the gene that it added; the first has none, and holds -1."""
 
-    gene: int | None
+    gene: int
     held_out_loglik: float
     loglik: float
     aic: float
@@ -64,7 +64,7 @@ class RobustLikelihood(Screen):
 
     name = "robust-likelihood"
     citation = "Cho, Yu, Kim, Kang and Hong 2009, J Stat Softw 29(1)"
-    prefilter: int | None = field(default=30, validator=must.optional(must.ge(1)))
+    prefilter: int | None = field(default=30, validator=[must.optional(must.ge(1))])
     repeats: int = field(default=1000, validator=[must.ge(1), must.le(100_000)])
     folds: int = field(default=3, validator=must.ge(2))
     sequences: int = field(default=1, validator=must.ge(1))
@@ -87,7 +87,7 @@ class RobustLikelihood(Screen):
             size = int(np.argmin([entry.aic for entry in path]))
             kept[[entry.gene for entry in path[1 : size + 1]]] = True
             for order, entry in enumerate(path):
-                gene = "" if entry.gene is None else cohort.genes[entry.gene]
+                gene = cohort.genes[entry.gene] if order else ""
                 fits = entry.held_out_loglik, entry.loglik, entry.aic
                 rows.append((sequence, order, gene, *fits, order <= size))
             if not size:
@@ -100,7 +100,7 @@ class RobustLikelihood(Screen):
         x, time, event = cohort.values, cohort.time, cohort.event
         held = cohort.samples.design(self.covariates).values
         fit = kernels.cox_fit(held, time, event, ties=self.ties)
-        yield Entry(None, np.nan, fit.loglik, fit.aic)
+        yield Entry(-1, np.nan, fit.loglik, fit.aic)
         longest = math.ceil(cohort.outcome.events * (self.folds - 1) / self.folds) - 1
         ceiling, lowest = self._ceiling(cohort, held, left, context), fit.aic
         for step in range(min(len(left) - (len(left) >= FEW_GENES), longest)):

@@ -1,0 +1,13 @@
+# The design of the cervical cancer study of Shen et al.: 287 patients, split once into 200 and 87.
+# One split of this size is noisy; `resampling: {folds: 5}` uses every patient as a test.
+#
+# For your data, replace `simulate` with `expression:` and `clinical:` paths.
+cohorts:
+  cervical: {simulate: {patients: 287, genes: 2000, effect: 0.7, censoring: 0.7}}
+covariates: [age, stage]
+horizons: [5]
+resampling: {holdout: 0.3}
+methods:
+  isis-stepwise: isis-stepwise
+  # The rankings of R's SIS package, which the paper used.
+  package-rankings: {isis-stepwise: {marginal: correlation, conditional: coefficient}}
