@@ -69,6 +69,7 @@ class SpikeIn(CallCheck):
     shifts: log2 fold changes.
     genes: how many are shifted up, and how many down.
     samples: in how many samples each is shifted.
+    relearn: learn the pairs anew with the shifted copies as tumours.
     """
 
     name = "spike-in"
@@ -78,6 +79,7 @@ class SpikeIn(CallCheck):
     )
     genes: int = field(default=50, validator=must.ge(1))
     samples: int = field(default=10, validator=must.ge(1))
+    relearn: bool = False
 
     def analyse(self, applied: Application, context: Context) -> Iterator[Table | str]:
         if calls_of(applied):
@@ -106,10 +108,15 @@ class SpikeIn(CallCheck):
         for shift in self.shifts:
             change = shift * truth
             values = normal.values + change if normal.scale == "log2" else normal.values * 2**change
-            spiked = tissues.with_tumours(values).tumour
-            for name, calls in learned.items():
+            spiked = tissues.with_tumours(values)
+            for name, step in self.labelled().items():
+                calls = step.calls(spiked, Context()) if self.relearn else learned[name]
                 made = (
-                    calls.signed(spiked).to_frame().reindex(real.genes, fill_value=0).to_numpy().T
+                    calls.signed(spiked.tumour)
+                    .to_frame()
+                    .reindex(real.genes, fill_value=0)
+                    .to_numpy()
+                    .T
                 )
                 right = made == planted
                 rows.append((name, shift, right[planted != 0].mean(), right[planted == 0].mean()))

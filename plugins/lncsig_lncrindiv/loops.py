@@ -1,4 +1,4 @@
-"""The compiled loops over pairs of genes. Ranks are samples by genes, in a narrow unsigned type.
+"""The compiled loops over pairs of genes. Ranks are samples by genes, in a narrow integer type.
 
 A pair's table has four counts: the normals in which its second gene lies above and below its
 first, then the same for tumours. Tied samples are in neither.

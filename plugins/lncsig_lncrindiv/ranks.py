@@ -25,7 +25,7 @@ class Ranks:
     def of(cls, values: Floats) -> "Ranks":
         from lncsig_lncrindiv import loops
 
-        dtype = np.uint16 if values.shape[1] < 2**16 else np.uint32
+        dtype = np.int16 if values.shape[1] < 2**15 else np.int32  # signed ones compare quickest
         lowest, highest = np.empty((2, *values.shape), dtype=dtype)
         for first in range(0, len(values), 32):
             rows = slice(first, first + 32)
