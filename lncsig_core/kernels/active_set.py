@@ -16,7 +16,9 @@ from .types import Floats, Ints
 CONVERGED, STALLED, FULL = range(3)
 TOLERANCE = 1e-11  # of Newton's decrement, per patient
 SLACK = 1e-7  # of a zero coefficient's score over its penalty, per patient
-STEPS = 500
+STEPS = 300
+REBUILD = 40  # steps after which the inverse is rebuilt from the exact Hessian
+ANCHOR = 1e-8  # a ridge on the covariates, per patient, that keeps a separated one finite
 
 
 class Fit(NamedTuple):
@@ -43,6 +45,12 @@ class Scratch(NamedTuple):
 
 
 @inner
+def _stiffness(fit: Fit, j: int, ridge: float) -> float:
+    """The second derivative of column j's penalty."""
+    return float(ridge * fit.scale[j] ** 2 if fit.scale[j] else ANCHOR * len(fit.eta))
+
+
+@inner
 def _multiply(inverse: Floats, vector: Floats, k: int, out: Floats) -> None:
     for a in range(k):
         out[a] = dot(inverse[a], vector, k)
@@ -63,7 +71,7 @@ def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: floa
     rest = 0.0
     for a in range(k + 1):
         add_scaled(combined, v[a], x[active[a]], n)
-        rest += ridge * (fit.scale[active[a]] * v[a]) ** 2
+        rest += _stiffness(fit, active[a], ridge) * v[a] ** 2
         inverse[a, k] = inverse[k, a] = 0.0
     # Measuring the curvature, instead of subtracting, keeps an inexact inverse positive definite.
     rest = max(rest + curvature(folds, fit.f, work.state, combined, bent), 1e-8 * own, 1e-10)
@@ -118,7 +126,7 @@ def solve(
     active, inverse, watched, eta = fit.active, fit.inverse, work.watched, fit.eta
     slope, direction = work.slots[0], work.slots[1]
     moved, change = work.slots[2], work.slots[3]
-    best, loglik, halvings = np.inf, 0.0, 0
+    best, loglik, halvings, rebuild = np.inf, 0.0, 0, REBUILD
     for step in range(STEPS):
         for i in range(n):
             eta[i] = 0.0
@@ -127,8 +135,8 @@ def solve(
             j = watched[w]
             if beta[j]:
                 add_scaled(eta, beta[j], x[j], n)
-                size = abs(beta[j]) * scale[j]
-                objective += size * (lasso + ridge * size / 2)
+                objective += abs(beta[j]) * scale[j] * lasso
+                objective += _stiffness(fit, j, ridge) * beta[j] ** 2 / 2
         loglik = loglik_at(folds, fit.f, eta, work.state)
         objective -= loglik
         if not objective <= best + 1e-13 * n:
@@ -147,11 +155,15 @@ def solve(
         for w in range(count):
             j = watched[w]
             score[j] = dot(x[j], work.state[RESIDUAL], n)
-        if step:
+        if step >= rebuild:
+            for a in range(k):
+                sign[active[a]] = 0.0
+            active[-1], rebuild = 0, step + REBUILD
+        elif step:
             for a in range(k):
                 j = active[a]
                 moved[a] = beta[j] - work.origin[j]
-                change[a] += ridge * scale[j] ** 2 * moved[a] - score[j]
+                change[a] += _stiffness(fit, j, ridge) * moved[a] - score[j]
             _bfgs(inverse, moved, change, k, direction)
 
         entered = False
@@ -166,7 +178,7 @@ def solve(
         k = active[-1]
         for a in range(k):
             j = active[a]
-            slope[a] = score[j] - scale[j] * (lasso * sign[j] + ridge * scale[j] * beta[j])
+            slope[a] = score[j] - scale[j] * lasso * sign[j] - _stiffness(fit, j, ridge) * beta[j]
         _multiply(inverse, slope, k, direction)
         if not entered and dot(slope, direction, k) < TOLERANCE * n:
             return CONVERGED, loglik

@@ -6,10 +6,14 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from .models import Estimates, as_matrix, fit_models
+from .columns import as_matrix
+from .marginal import fit_marginal
+from .models import Estimates, fit_models
 from .risk_sets import RiskSets, patient_rows, risk_sets
 from .significance import chi_square_p, normal_p
 from .types import Bools, Floats, Ties
+
+_BLOCK = 1024  # genes copied at once
 
 
 @attrs.frozen(eq=False)
@@ -110,7 +114,24 @@ def cox_screen(
 
     `start`, a guess at the covariates' coefficients, only saves time.
     """
-    out, _, base = _fit(risk_sets(time, event, ties, strata), covariates, x, None, start)
+    sets = risk_sets(time, event, ties, strata)
+    x, covariates = patient_rows(x, len(time)), patient_rows(covariates, len(time))
+    if covariates.shape[1]:
+        return _screen_safely(sets, covariates, x, start)
+    beta, se, loglik = values = np.empty((3, x.shape[1]))
+    null, flags = fit_marginal(sets, as_matrix(x), values), np.zeros(x.shape[1], np.int8)
+    unfinished = np.flatnonzero(np.isnan(se))
+    for first in range(0, len(unfinished), _BLOCK):
+        genes = unfinished[first : first + _BLOCK]
+        part = _screen_safely(sets, covariates, x[:, genes], None)
+        values[:, genes], flags[genes] = (part.beta, part.se, part.loglik), part.flags
+    return CoxScreen(beta, se, flags, loglik, null, beta[:, None])
+
+
+def _screen_safely(
+    sets: RiskSets, covariates: Floats, x: Floats, start: Floats | None
+) -> CoxScreen:
+    out, _, base = _fit(sets, covariates, x, None, start)
     beta = out.coefficients[:, -1]
     return CoxScreen(beta, out.gene_se, out.gene_flags, out.gene_loglik, base, out.coefficients)
 
@@ -123,8 +144,6 @@ def _fit(
     start: Floats | None,
 ) -> tuple[Estimates, float, float]:
     n = len(sets.order)
-    if n == 0:
-        raise ValueError("a Cox model needs at least one patient")
     z, genes = as_matrix(patient_rows(covariates, n)), as_matrix(patient_rows(x, n))
     c, p = z.columns, genes.columns
     out = Estimates(

@@ -125,7 +125,7 @@ def _part(time: Floats, event: Bools, efron: bool, z: Floats, mask: Bools, side:
         n, deaths = n + inside, deaths + (inside & event[i])
     bounds = np.empty(2, np.int64)
     bounds[0], bounds[1] = 0, n
-    sets = RiskSets(rows[:n], bounds, np.empty((deaths, 3), np.uint64), np.empty(deaths))
+    sets = RiskSets(rows[:n], bounds, np.empty((deaths, 4), np.uint64), np.empty(deaths))
     index_sorted(sets, time, event, efron)
     part, dead = Part(sets, np.empty((len(z), n)), np.empty(len(z))), np.empty(n)
     for i in range(n):

@@ -5,24 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .columns import TILE, Matrix, gather, standardise
 from .compilation import compiled, inner
 from .newton import FLAT, Work, differentiate, evaluate, factorise, maximise
 from .risk_sets import RiskSets
-from .simd import WIDTH, Lanes, absolute, lane, larger, packed, spread, sqrt, where
-from .types import Flag, Floats, Ints
+from .simd import WIDTH, lane, larger, packed, spread
+from .types import Flag, Floats
 
 OK, CONSTANT, COLLINEAR, SEPARATED, NOT_CONVERGED = (int(flag) for flag in Flag)
-TILE = 16  # vectors of genes gathered at once: long enough runs for the memory to stream
 RUNAWAY = 10.0  # a log hazard ratio per SD that only separation explains
-
-
-class Matrix(NamedTuple):
-    """A patients x genes matrix in any layout, under one numba type."""
-
-    values: Floats
-    row_stride: int
-    column_stride: int
-    columns: int
 
 
 class Estimates(NamedTuple):
@@ -35,56 +26,6 @@ class Estimates(NamedTuple):
     gene_se: Floats
     gene_loglik: Floats
     gene_flags: NDArray[np.int8]
-
-
-def as_matrix(x: Floats) -> Matrix:
-    """Describe x by its strides, without a copy unless it runs backwards or is misaligned."""
-    if x.flags.forc and x.flags.aligned:
-        values = x.ravel("K")
-    elif x.flags.aligned and min(x.strides) >= 0:
-        span = 1 + sum((n - 1) * step // 8 for n, step in zip(x.shape, x.strides, strict=True))
-        values = np.lib.stride_tricks.as_strided(x, (span,), (8,))
-    else:
-        return as_matrix(x.copy())
-    values.setflags(write=False)
-    return Matrix(values, x.strides[0] // 8, x.strides[1] // 8, x.shape[1])
-
-
-@inner
-def gather(x: Matrix, order: Ints, first: int, tile: Floats) -> None:
-    """Copy columns from `first` into lanes, in sorted order; spare lanes repeat the last column."""
-    n = len(order)
-    blocks = min(len(tile), (x.columns - first + WIDTH - 1) // WIDTH)
-    if x.column_stride == 1 and first + blocks * WIDTH <= x.columns:
-        for i in range(n):
-            row = x.values[order[i] * x.row_stride + first :]
-            for block in range(blocks):
-                for j in range(WIDTH):
-                    tile[block, i, j] = row[block * WIDTH + j]
-        return
-    for block in range(blocks):
-        for j in range(WIDTH):
-            column = x.values[min(first + block * WIDTH + j, x.columns - 1) * x.column_stride :]
-            for i in range(n):
-                tile[block, i, j] = column[np.uint64(order[i] * x.row_stride)]
-
-
-@inner
-def _standardise(column: Lanes) -> tuple[Lanes, Lanes]:
-    """Standardise in place; return 1 / SD, which is 0 for a constant, and the largest value."""
-    n = len(column)
-    total = square = reach = spread(0.0)
-    for i in range(n):
-        shifted = column[i] - column[0]
-        total += shifted
-        square += shifted * shifted
-    centre = column[0] + total / n
-    deviation = sqrt((square - total * total / n) / n)
-    scale = where(deviation > 1e-13 * absolute(centre), 1.0 / deviation, 0.0)
-    for i in range(n):
-        column[i] = where(scale, (column[i] - centre) * scale, 0.0)
-        reach = larger(reach, absolute(column[i]))
-    return scale, larger(reach, 1.0)
 
 
 @inner
@@ -138,8 +79,8 @@ def fit_models(
 
     gene, zero = genes[0], spread(0.0)
     for first in range(0, c, WIDTH):
-        gather(covariates, sets.order, first, tile[:1])
-        scales, reach = _standardise(gene)
+        gather(covariates, sets.order, first, genes[:1])
+        scales, reach = standardise(gene)
         for a in range(first, min(first + WIDTH, c)):
             scale[a], work.reach[a] = lane(scales, a - first), spread(lane(reach, a - first))
             for i in range(n):
@@ -166,6 +107,9 @@ def fit_models(
         for a in range(c if started else 0):
             beta[a] = zero
     loglik, done = maximise(sets, z, gene, offset, work, loglik)
+    if not x.columns:  # the last, tiny step has not been evaluated
+        loglik = evaluate(sets, z, gene, offset, work)
+        factorise(work, flat)
     _summarise(work, scale, flat, lane(done, 0) > 0, out)
     if not x.columns:
         return lane(null, 0), lane(loglik, 0)
@@ -182,9 +126,9 @@ def fit_models(
     for first in range(0, x.columns, WIDTH):
         block = first // WIDTH % len(tile)
         if block == 0:
-            gather(x, sets.order, first, tile)
+            gather(x, sets.order, first, genes)
         gene = genes[block]
-        scales, work.reach[c] = _standardise(gene)
+        scales, work.reach[c] = standardise(gene)
         differentiate(sets, z, gene, c, shared)
         for a in range(c + 1):
             beta[a], work.score[a] = base[a], shared.score[a]

@@ -8,16 +8,17 @@ their expected number of deaths and `mean` is the risk-weighted mean of a death'
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from .compilation import inner
 from .likelihood import ETA_LIMIT
-from .risk_sets import BEFORE, LAST, ROW, RiskSets
+from .risk_sets import BEFORE, LAST, ROW, START, RiskSets
 from .simd import (
-    WIDTH,
     Lanes,
     absolute,
+    every,
     exp,
     exponent,
-    lane,
     larger,
     lesser,
     log,
@@ -28,7 +29,7 @@ from .simd import (
 from .types import Floats
 
 FLAT = 1e-9  # information per death below which a direction counts as flat
-STEP_TOLERANCE = 2e-7
+CLOSE = 4e-6  # a change in eta too small to matter to the information
 PASSES = 60
 
 
@@ -53,6 +54,8 @@ class Work(NamedTuple):
 def evaluate(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work) -> Lanes:
     """Return the log-likelihood at `work.beta`, and fill the score and the information."""
     loglik = weigh(sets, z, gene, offset, work)
+    for first in range(0, len(z), 4):
+        _average_covariates(sets, z, first, work)
     for a in range(len(z) + 1):
         differentiate(sets, z, gene, a, work)
     return loglik
@@ -98,44 +101,81 @@ def weigh(sets: RiskSets, z: Floats, gene: Lanes, offset: Floats, work: Work) ->
 
 
 @inner
-def differentiate(sets: RiskSets, z: Floats, gene: Lanes, a: int, work: Work) -> None:
-    """Fill one column's score and its row of the information, given the rows above."""
-    c, n = z.shape
-    deaths, share, bounds = sets.deaths, sets.share, sets.bounds
-    risk, total, weight, mean, info = work.risk, work.total, work.weight, work.mean, work.info
-    zero = spread(0.0)
-    for s in range(len(bounds) - 1):
-        running = zero
-        for i in range(max(bounds[s], 0), bounds[s + 1]):
-            running += risk[i] * (gene[i] if a == c else spread(z[a, i]))
-            total[i] = running
-    score = square = zero
+def _average_covariates(sets: RiskSets, z: Floats, a0: int, work: Work) -> None:
+    """Fill the risk-set means of four covariates; spare ones repeat the last."""
+    deaths, share, risk, mean, zero = sets.deaths, sets.share, work.risk, work.mean, spread(0.0)
+    a1, a2, a3 = min(a0 + 1, len(z) - 1), min(a0 + 2, len(z) - 1), min(a0 + 3, len(z) - 1)
+    s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = zero
+    row = np.uint64(0)
     for k in range(len(share)):
-        summed = total[deaths[k, LAST]] * (1.0 - share[k]) + total[deaths[k, BEFORE]] * share[k]
-        average = summed * work.hazard[k]
-        mean[a, k] = average
-        score += (gene[deaths[k, ROW]] if a == c else spread(z[a, deaths[k, ROW]])) - average
-        square -= average * average
-    for i in range(n):
-        value = gene[i] if a == c else spread(z[a, i])
-        total[i] = weight[i] * value
-        square += total[i] * value
-    work.score[a], info[a, a] = score, square
+        if row <= deaths[k, START]:
+            row, s0, s1, s2, s3 = deaths[k, START], zero, zero, zero, zero
+        while row <= deaths[k, LAST]:
+            if row == deaths[k, ROW] and row < deaths[k, LAST]:
+                t0, t1, t2, t3 = s0, s1, s2, s3
+            s0, s1 = s0 + risk[row] * z[a0, row], s1 + risk[row] * z[a1, row]
+            s2, s3 = s2 + risk[row] * z[a2, row], s3 + risk[row] * z[a3, row]
+            row += np.uint64(1)
+        jump = work.hazard[k]
+        if share[k]:
+            jump, part = jump * (1.0 - share[k]), jump * share[k]
+            mean[a0, k], mean[a1, k] = s0 * jump + t0 * part, s1 * jump + t1 * part
+            mean[a2, k], mean[a3, k] = s2 * jump + t2 * part, s3 * jump + t3 * part
+        else:
+            mean[a0, k], mean[a1, k] = s0 * jump, s1 * jump
+            mean[a2, k], mean[a3, k] = s2 * jump, s3 * jump
+
+
+@inner
+def _average_gene(sets: RiskSets, gene: Lanes, work: Work, mean: Lanes) -> None:
+    deaths, share, zero = sets.deaths, sets.share, spread(0.0)
+    row, running, ahead = np.uint64(0), zero, zero
+    for k in range(len(share)):
+        if row <= deaths[k, START]:
+            row, running = deaths[k, START], zero
+        while row <= deaths[k, LAST]:
+            if row == deaths[k, ROW]:
+                ahead = running
+            running += work.risk[row] * gene[row]
+            row += np.uint64(1)
+        mean[k] = (running - (running - ahead) * share[k]) * work.hazard[k]
+
+
+@inner
+def differentiate(sets: RiskSets, z: Floats, gene: Lanes, a: int, work: Work) -> None:
+    """Fill one column's score and its row of the information, given the covariates' means."""
+    c, n = z.shape
+    deaths, share, weight, mean, info = sets.deaths, sets.share, work.weight, work.mean, work.info
+    score = zero = spread(0.0)
+    if a == c:
+        _average_gene(sets, gene, work, mean[c])
+    for k in range(len(share)):
+        score += (gene[deaths[k, ROW]] if a == c else spread(z[a, deaths[k, ROW]])) - mean[a, k]
+    work.score[a] = score
     # Four sums at a time keep the arithmetic units busy; spare ones repeat the last.
-    for b0 in range(0, a, 4):
-        b1, b2, b3 = min(b0 + 1, a - 1), min(b0 + 2, a - 1), min(b0 + 3, a - 1)
+    last = min(a, c - 1)
+    for b0 in range(0, last + 1, 4):
+        b1, b2, b3 = min(b0 + 1, last), min(b0 + 2, last), min(b0 + 3, last)
         s0 = s1 = s2 = s3 = zero
         for i in range(n):
-            s0 += total[i] * z[b0, i]
-            s1 += total[i] * z[b1, i]
-            s2 += total[i] * z[b2, i]
-            s3 += total[i] * z[b3, i]
+            value = weight[i] * (gene[i] if a == c else spread(z[a, i]))
+            s0 += value * z[b0, i]
+            s1 += value * z[b1, i]
+            s2 += value * z[b2, i]
+            s3 += value * z[b3, i]
         for k in range(len(share)):
             s0 -= mean[a, k] * mean[b0, k]
             s1 -= mean[a, k] * mean[b1, k]
             s2 -= mean[a, k] * mean[b2, k]
             s3 -= mean[a, k] * mean[b3, k]
         info[a, b0], info[a, b1], info[a, b2], info[a, b3] = s0, s1, s2, s3
+    if a == c:
+        square = zero
+        for i in range(n):
+            square += weight[i] * gene[i] * gene[i]
+        for k in range(len(share)):
+            square -= mean[a, k] * mean[a, k]
+        info[a, a] = square
 
 
 @inner
@@ -178,15 +218,12 @@ def maximise(
         accepted = loglik > best - 1e-11 * (1.0 - best)
         size, excess = spread(0.0), spread(1.0)
         for a in range(len(beta)):
-            size = larger(size, absolute(direction[a]))
+            size = larger(size, absolute(direction[a]) * work.reach[a])
             # A step at most doubles a coefficient and adds 5 to anyone's linear predictor.
             allowed = absolute(beta[a]) + 5.0 / work.reach[a]
             excess = larger(excess, absolute(direction[a]) / allowed)
-        done = accepted * (size < STEP_TOLERANCE)
-        finished = 0.0
-        for j in range(WIDTH):
-            finished += lane(done, j)
-        if finished == WIDTH:
+        done = accepted * (size < CLOSE)
+        if every(done):
             break
         for a in range(len(beta)):
             step[a] = where(accepted, direction[a] / excess, step[a] * 0.5)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .compilation import compiled
 from .types import Bools, Floats, Ints, Ties
 
-ROW, LAST, BEFORE = range(3)
+ROW, LAST, BEFORE, START = range(4)
 
 
 class RiskSets(NamedTuple):
@@ -17,7 +17,7 @@ class RiskSets(NamedTuple):
     With `total` the running sum of risks within a stratum, death k has the denominator
     `(1 - share[k]) * total[deaths[k, LAST]] + share[k] * total[deaths[k, BEFORE]]`.
     BEFORE is the row ahead of the tied deaths, or one past the end, where `total` holds 0.
-    Breslow's rule has every share 0.
+    START is the stratum's first row. Breslow's rule has every share 0.
     """
 
     order: Ints
@@ -31,6 +31,8 @@ def risk_sets(
 ) -> RiskSets:
     """Sort the patients once and index their deaths."""
     time, event = np.array(time, dtype=np.float64), np.array(event, dtype=np.bool_)
+    if not len(time):
+        raise ValueError("a Cox model needs at least one patient")
     if strata is None:
         order, bounds = np.lexsort((event, -time)), np.array([0, len(time)])
     else:
@@ -44,7 +46,7 @@ def index_deaths(time: Floats, event: Bools, ties: Ties, order: Ints, bounds: In
     if ties not in ("efron", "breslow"):
         raise ValueError(f"ties must be 'efron' or 'breslow', not {ties!r}")
     count = np.count_nonzero(event)
-    sets = RiskSets(order, bounds, np.empty((count, 3), np.uint64), np.empty(count))
+    sets = RiskSets(order, bounds, np.empty((count, 4), np.uint64), np.empty(count))
     index_sorted(sets, time, event, ties == "efron")
     return sets
 
@@ -68,7 +70,7 @@ def index_sorted(sets: RiskSets, time: Floats, event: Bools, efron: bool) -> Non
         first = k
         for i in range(bounds[stratum], bounds[stratum + 1]):
             if event[order[i]]:
-                deaths[k, ROW] = i
+                deaths[k, ROW], deaths[k, START] = i, bounds[stratum]
                 k += 1
             if i + 1 < bounds[stratum + 1] and time[order[i + 1]] == time[order[i]]:
                 continue

@@ -9,6 +9,7 @@ score statistic S gains at most S / (2 - R) in log-likelihood. Likewise, with th
 
 import numpy as np
 
+from .columns import TILE, Matrix, as_matrix, gather
 from .compilation import compiled, inner
 from .cox import CoxFit, cox_fit, cox_screen
 from .likelihood import (
@@ -22,7 +23,6 @@ from .likelihood import (
     loglik_at,
     residuals,
 )
-from .models import TILE, Matrix, as_matrix, gather
 from .risk_sets import BEFORE, LAST, patient_rows
 from .simd import WIDTH, Lanes, absolute, larger, lesser, packed, spread, where
 from .types import Bools, Floats, Ints, Ties
@@ -103,12 +103,11 @@ def _test_columns(
         curvature(folds, f, state, basis[a], probes[a])  # type: ignore[arg-type]
     for i in range(n):
         probes[0, i] = state[RESIDUAL, i]
-    tile = np.empty((TILE, n, WIDTH))
-    genes, results = packed(tile), packed(out)
+    genes, results = packed(np.empty((TILE, n, WIDTH))), packed(out)
     scratch = packed(np.empty((3, max(n + 1, len(basis)), WIDTH)))
     for block in range(results.shape[1]):
         if block % TILE == 0:
-            gather(x, order, block * WIDTH, tile)
+            gather(x, order, block * WIDTH, genes)
         tested = _test(folds, state, probes, basis, genes[block % TILE], scratch)
         results[0, block], results[1, block] = tested
 

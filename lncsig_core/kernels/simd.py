@@ -188,5 +188,33 @@ def _packed(context, array):
     return result(array), lower
 
 
+def _load(context, array, first, stride, count):
+    """Read `count` floats `stride` apart; spare lanes repeat the last."""
+
+    def lower(context, builder, signature, values):
+        data = context.make_array(array)(context, builder, values[0]).data
+        start, stride, count = builder.gep(data, [values[1]]), *values[2:]
+        vector, offset = ir.Constant(_VECTOR, None), _INTEGER(0)
+        for j in range(WIDTH):
+            value = builder.load(builder.gep(start, [offset]))
+            vector = builder.insert_element(vector, value, _INTEGER(j))
+            more = builder.icmp_signed(">", count, _INTEGER(j + 1))
+            offset = builder.select(more, builder.add(offset, stride), offset)
+        return vector
+
+    return _LANES(array, types.int64, types.int64, types.int64), lower
+
+
+def _every(context, mask):
+    def lower(context, builder, signature, values):
+        bits = builder.fcmp_ordered(">", values[0], _constant(values[0], 0.0))
+        word = builder.bitcast(bits, ir.IntType(WIDTH))
+        return builder.icmp_signed("==", word, word.type(-1))
+
+    return types.boolean(mask), lower
+
+
+every: Any = intrinsic(_every)
+load: Any = intrinsic(_load)
 lane: Any = intrinsic(_lane)
 packed: Any = intrinsic(_packed)
