@@ -44,6 +44,8 @@ class Node:
     def shown(self) -> str:
         if isinstance(self.value, dict | list):
             return "keys and values" if isinstance(self.value, dict) else "a list"
+        if hasattr(self.value, "columns"):  # printing a DataFrame is slow, and says little
+            return "a table"
         return "nothing" if self.is_null else f"'{str(self.value)[:60]}'"
 
 
