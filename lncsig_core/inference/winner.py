@@ -10,6 +10,9 @@ from lncsig_core.inference.judged import Judged
 from lncsig_core.inference.variance import ALPHA, Z, shifted
 from lncsig_core.steps.context import stream
 
+# Intervals use an upper bound of the folds' covariance; a correction needs its typical size.
+TYPICAL = 0.75
+
 
 @frozen
 class Winner:
@@ -33,7 +36,8 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
 
     Each bootstrap sample picks its best method, which the patients left out then judge. Those
     patients were scored by signatures that the sampled ones trained, so the plain rule keeps
-    part of the luck. Scaling the influences to the whole variance removes that part too.
+    part of the luck. Scaling the influences up by the folds' covariance removes that part too.
+    The result is at least the candidates' mean, which a pick at random would give.
 
     leads: the first method's paired lead over each, its own being zero.
     """
@@ -41,7 +45,8 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
     value = first.value - np.array(leads)
     influence = np.array([each.concordance.influence for each in ranked])
     spread = np.linalg.norm(influence, axis=1)
-    influence *= np.sqrt([each.predictions.inflation for each in ranked])[:, None]
+    inflation = np.array([each.predictions.inflation for each in ranked])
+    influence *= np.sqrt(1 + TYPICAL * (inflation - 1))[:, None]
 
     rng, patients = stream(multipliers.seed, "winner"), influence.shape[1]
     picked, left_out = [], []
@@ -51,7 +56,8 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
         left_out.append(((counts == 0) * np.e - 1) @ influence.T)
     errors = np.vstack(left_out)
     judged = value + errors - errors.mean(axis=0)
-    corrected = min(float(judged[np.arange(DRAWS), np.concatenate(picked)].mean()), first.value)
+    expected = judged[np.arange(DRAWS), np.concatenate(picked)].mean()
+    corrected = float(min(max(expected, value.mean()), first.value))
 
     lucky = [
         multipliers.errors(each.concordance) / scale
@@ -61,7 +67,7 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
     reach = Z
     if len(lucky) > 1:
         reach = max(Z, float(np.quantile(np.max(lucky, axis=0), 1 - ALPHA / 2)))
-    low = shifted(first.value, -reach * float(np.linalg.norm(influence[0])), "logit")
+    low = shifted(first.value, -reach * float(spread[0] * np.sqrt(inflation[0])), "logit")
     return Winner(
         ranked[0].method, first.value, corrected, min(low, corrected), first.high, len(ranked)
     )
