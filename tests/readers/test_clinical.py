@@ -162,3 +162,20 @@ def test_outcomes_in_the_expression_file_never_become_genes(files, turned):
     cohort = files.read(text, None).cohort
     assert list(cohort.genes) == ["EFS", "TIMELESS"]
     assert cohort.time.tolist() == [400, 500, 600, 700]
+
+
+def test_a_covariate_does_not_displace_the_gene_of_its_name(files):
+    clinical = table("time event MALAT1", DAYS, "1 0 1 0", "mutant wild wild mutant")
+    assert "MALAT1" in files.read(clinical=clinical, covariates=("MALAT1",)).cohort.genes
+
+
+def test_accents_have_one_spelling(files):
+    clinical = table("time event site", DAYS, "1 0 1 0", "Li\u00e8ge Lie\u0300ge Bonn Bonn")
+    found = files.read(clinical=clinical, covariates=("site",)).cohort.samples.covariates
+    assert found["site"].nunique() == 2
+
+
+def test_short_times_under_the_plain_name_are_days_with_a_warning(files):
+    with pytest.warns(UserWarning, match="set `unit:`"):
+        cohort = files.read(clinical=table("time event", "1 2 3 4", "1 0 1 0")).cohort
+    assert cohort.time.tolist() == [1, 2, 3, 4]

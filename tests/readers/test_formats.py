@@ -153,7 +153,9 @@ def test_a_plugin_can_add_a_format(files):
             return file.head == ("MINE",)
 
         def read(self, file):
-            outcomes = pd.DataFrame({"sample": ["a", "b"], "time": [5, 6], "event": [True, False]})
+            outcomes = pd.DataFrame(
+                {"sample": ["a", "b"], "time": [500, 600], "event": [True, False]}
+            )
             return Contents(pd.DataFrame({"a": [1], "b": [2]}, ["G"]), outcomes, scale="log2")
 
     class Plugin:
@@ -163,5 +165,5 @@ def test_a_plugin_can_add_a_format(files):
 
     with using(Plugin()):
         dataset = files.read("MINE", None)
-    assert (dataset.cohort.samples.scale, dataset.cohort.time.tolist()) == ("log2", [5, 6])
+    assert (dataset.cohort.samples.scale, dataset.cohort.time.tolist()) == ("log2", [500, 600])
     assert "my format" in dataset.reading[0]

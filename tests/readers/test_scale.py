@@ -64,7 +64,7 @@ def test_library_size_is_the_tables_or_else_the_sum(files):
     counts = "gene P1 P2\nA 10 1\nB 30 2\n__no_feature 500 500"
     summed = files.read(counts).cohort.samples
     assert (summed.library_size.tolist(), list(summed.summed_over)) == ([40, 3], ["A", "B"])
-    clinical = "sample time event library_size\nP1 5 1 900\nP2 6 0 800"
+    clinical = "sample time event library_size\nP1 500 1 900\nP2 600 0 800"
     given = files.read(counts, clinical).cohort.samples
     assert (given.library_size.tolist(), given.summed_over) == ([900, 800], None)
     with pytest.raises(InputError, match=r"library size is missing.* in P2"):

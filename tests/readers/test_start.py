@@ -135,7 +135,7 @@ def test_init_sorts_files_into_cohorts_and_layers(files):
     given = [
         files.write(f"{odd}/x.txt", files.expression),
         files.write("second/y.txt", "id G1 G2\nQ1 1.5 200\nQ2 3 4"),
-        files.write("second/z.txt", "sample time event age\nQ1 5 1 50\nQ2 6 0 60"),
+        files.write("second/z.txt", "sample time event age\nQ1 500 1 50\nQ2 600 0 60"),
         files.write(f"{odd}/w.txt", files.clinical.replace("NA", "55")),
         files.write(f"{odd}/cnv.txt", "gene P1 P2\nMALAT1 -1 1"),
     ]

@@ -102,10 +102,12 @@ def test_dataframes_in_either_orientation(files, indexed, turned):
 
 def test_dataframes_whose_rows_are_only_numbered(files):
     matrix = pd.DataFrame({"A": [100.5, 2.5, 3.5], "B": [4.5, 5.5, 6.5]})
-    table = pd.DataFrame({"sample": [2, 1, 0], "time": [3, 2, 1], "event": [True, False, True]})
+    table = pd.DataFrame(
+        {"sample": [2, 1, 0], "time": [900, 600, 300], "event": [True, False, True]}
+    )
     cohort = files.read(matrix, table).cohort
     assert cohort.values[:, 0].tolist() == [100.5, 2.5, 3.5]
-    assert cohort.time.tolist() == [1, 2, 3]
+    assert cohort.time.tolist() == [300, 600, 900]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=10)
@@ -190,3 +192,10 @@ def test_input_past_a_limit_is_refused_before_it_is_held(files, monkeypatch, lim
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_the_names_may_be_in_the_last_column_but_must_be_somewhere(files):
+    rows = [line.split()[::-1] for line in files.expression.splitlines()]
+    assert_standard(files.read("\n".join(map(" ".join, rows)), covariates=("age",)))
+    with pytest.raises(InputError, match="the first column holds values"):
+        files.read("\n".join(" ".join(row[:-1]) for row in rows))

@@ -92,11 +92,13 @@ def _small_and_positive(found: Evidence) -> Verdict | None:
     if found.plainly_log or steady:
         return Verdict("log2", found.span)
     odds, used = found.odds_of_linear()
-    if odds < -max(3, 0.003 * used):
+    # Logs of a few weak genes seldom reach so far above their middle, so more is asked.
+    far = found.genes < 100 and found.high > max(6, 4 * np.median(found.positive))
+    if odds < -max(3, (0.025 if far else 0.003) * used):
         return Verdict("log2", f"{found.span}, without the long tail of linear values")
-    if odds > max(4, 0.015 * used) and (found.genes < MANY_GENES or found.high > 20):
+    if odds > max(4, 0.015 * used):
         return Verdict("linear", f"{found.span}, with a long tail")
-    if found.high <= 3:
+    if found.high <= 8 and np.nanquantile(found.sampled, 0.95) <= 3:
         return Verdict("log2", f"{found.span}, too small for a log to matter")
     if found.genes >= MANY_GENES and found.high <= 20:
         return Verdict("log2", found.span)
