@@ -44,14 +44,12 @@ class Design:
             return cls()
         sizes = np.array([len(fold.rows) for fold in folds])
         trained = np.array([fold.trained_on for fold in folds])
-        tested = np.zeros((len(folds), len(predictions.outcome)), dtype=np.float32)
-        for flags, fold in zip(tested, folds, strict=True):
-            flags[fold.rows] = 1
-        both = (tested @ tested.T).astype(float)
-        only = sizes[:, None] - both
-        neither = max((sizes + trained).max(), len(predictions.rows)) - both - only - only.T
-        reciprocity = (only * only.T).sum() / max((both * neither).sum(), 1)
-        return cls(min(float(reciprocity), 1.0), float(sizes @ trained / (sizes @ sizes)))
+        leverage = float(sizes @ trained / (sizes @ sizes))
+        if len({fold.repeat for fold in folds}) < len(folds):
+            return cls(1.0, leverage)
+        # Hold-outs: the expected number of other splits in which a pair has swapped roles.
+        swaps = (len(folds) - 1) * leverage / (1 + leverage) ** 2
+        return cls(swaps / (1 + swaps), leverage)
 
 
 @frozen(eq=False)

@@ -161,6 +161,15 @@ def test_folds_train_each_other_but_a_single_hold_out_does_not():
     assert Design.of(evolve(predictions, folds=predictions.folds[:1])).reciprocity == 0
 
 
+def test_repeated_hold_outs_lie_between():
+    every = resampled(*cohort(100), repeats=8)
+    hold_outs = evolve(every, folds=every.folds[::5])
+    tested = np.array([np.isin(np.arange(100), fold.rows) for fold in hold_outs.folds]) * 1.0
+    trains = tested.T @ (1 - tested)  # how often j trains the signature that scores i
+    counted = (trains * trains.T).sum() / (trains**2).sum()
+    assert Design.of(hold_outs).reciprocity == approx(counted, abs=0.05)
+
+
 def test_a_further_endpoint_is_judged_but_never_ranks():
     risk, outcome = cohort(120)
     other = Outcome(np.where(np.arange(120) < 20, np.nan, 1000 * np.exp(risk)), outcome.event)
