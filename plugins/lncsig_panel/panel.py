@@ -23,7 +23,7 @@ from lncsig_core import (
     some,
 )
 from lncsig_panel.student import imitate
-from lncsig_panel.teacher import STRONG_VARIANCE, pairwise_ridge, strong_genes
+from lncsig_panel.teacher import STRONG_VARIANCE, ridge_weights, strong_genes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ SIZES_SHOWN = 50
 
 @frozen(kw_only=True)
 class Panel(Fit):
-    """Fit a ridge model of all genes, then choose a small panel that reproduces its score.
+    """Fit a ridge Cox model of all genes, then choose a small panel that reproduces its score.
 
     The ridge penalty takes features as they come, so put `normal-scores` or `zscore` first.
 
@@ -70,7 +70,7 @@ class Panel(Fit):
         if strong := strong_genes(genes, prior, covariates, cohort.outcome):
             context.note(f"strong evidence frees {some(cohort.genes[strong])} from the penalty")
             prior[strong] += STRONG_VARIANCE
-        teacher = pairwise_ridge(genes, prior, covariates, cohort.outcome)
+        teacher = ridge_weights(genes, prior, covariates, cohort.outcome)
 
         if self.covariates:
             genes -= covariates @ (np.linalg.pinv(covariates, rcond=1e-7) @ genes)

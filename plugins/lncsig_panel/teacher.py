@@ -11,28 +11,10 @@ STRONG_ODDS = 3
 MOST_STRONG, EVENTS_PER_STRONG = 15, 8
 
 
-def pairwise_ridge(genes: Floats, prior: Floats, covariates: Floats, outcome: Outcome) -> Floats:
-    """Weights, with variances `prior`, that put the pairs which Harrell's C counts in order.
-
-    Least squares asks that whoever died first should score 2 higher. That gives log hazard ratios,
-    since a small gap d makes the expected order, +1 or -1, about d / 2. The pairs together weigh
-    as much as the events do in a Cox model.
-    """
-    time, event = outcome.time[:, None], outcome.event[:, None]
-    first = event & ((time < time.T) | ((time == time.T) & ~event.T))
-    weight = outcome.events / max(2 * first.sum(), 1)
-    slope = 2 * weight * (first.sum(axis=1) - first.sum(axis=0))
-    paired = first | first.T
-    curvature = weight * (np.diag(paired.sum(axis=1)) - paired)
-
-    bent = curvature @ covariates
-    projection = bent @ np.linalg.pinv(covariates.T @ bent, rcond=1e-10, hermitian=True)
-    slope = slope - projection @ (covariates.T @ slope)
-    curvature -= projection @ bent.T
-
-    scaled = genes * np.sqrt(prior)
-    dual = np.linalg.solve(np.eye(len(genes)) + curvature @ (scaled @ scaled.T), slope)
-    return as_floats(prior * (dual @ genes))
+def ridge_weights(genes: Floats, prior: Floats, covariates: Floats, outcome: Outcome) -> Floats:
+    """The likeliest log hazard ratios, given normal priors with the variances `prior`."""
+    scale = np.sqrt(prior)
+    return as_floats(scale * _posterior(genes * scale, covariates, outcome).beta)
 
 
 def strong_genes(genes: Floats, prior: Floats, covariates: Floats, outcome: Outcome) -> list[int]:
@@ -55,31 +37,36 @@ def _forward(genes: Floats, covariates: Floats, outcome: Outcome) -> list[int]:
     for size in range(min(MOST_STRONG, outcome.events // EVENTS_PER_STRONG, count) + 1):
         design = np.hstack([covariates, genes[:, path]])
         fit = kernels.cox_fit(design, outcome.time, outcome.event)
+        if not fit.usable[covariates.shape[1] :].all():
+            break
         cost = size * math.log(outcome.events) / 2 + math.log(math.comb(count, size))
         criteria.append(fit.loglik - cost)
-        if not fit.usable[covariates.shape[1] :].all():
-            criteria.pop()
-            break
         pull = np.abs((outcome.event - _expected_events(design @ fit.beta, outcome)) @ genes)
         pull[path] = -1
         path.append(int(pull.argmax()))
     return path[: np.argmax(criteria)]
 
 
-def _evidence(features: Floats, covariates: Floats, outcome: Outcome) -> float:
-    """Laplace's log marginal likelihood of a Cox model with standard normal coefficients."""
-    time, event = outcome.time, outcome.event
-    fit = kernels.cox_ridge(
-        features, time, event, None, covariates=covariates, penalty=1 / len(time)
+def _posterior(features: Floats, covariates: Floats, outcome: Outcome) -> "kernels.CoxRidge":
+    """A Cox model whose features have standard normal coefficients."""
+    return kernels.cox_ridge(
+        features, outcome.time, outcome.event, None, covariates=covariates, penalty=1 / len(outcome)
     )
+
+
+def _evidence(features: Floats, covariates: Floats, outcome: Outcome) -> float:
+    """Laplace's log marginal likelihood of that model, with a diagonal Hessian in the risks."""
+    fit = _posterior(features, covariates, outcome)
     risk = features @ fit.beta + covariates @ fit.covariate_beta
     root = features * np.sqrt(_expected_events(risk, outcome))[:, None]
     information = root @ root.T if len(root) < root.shape[1] else root.T @ root
     spread = np.linalg.slogdet(np.eye(len(information)) + information).logabsdet
-    return float(kernels.cox_loglik(risk, time, event) - (fit.beta @ fit.beta + spread) / 2)
+    loglik = kernels.cox_loglik(risk, outcome.time, outcome.event, ties="breslow")
+    return float(loglik - (fit.beta @ fit.beta + spread) / 2)
 
 
 def _expected_events(risk: Floats, outcome: Outcome) -> Floats:
+    risk = risk - risk.mean()
     times, hazard = kernels.baseline_hazard(risk, outcome.time, outcome.event)
     reached = np.append(0.0, hazard)[np.searchsorted(times, outcome.time, "right")]
     return as_floats(reached * np.exp(risk))

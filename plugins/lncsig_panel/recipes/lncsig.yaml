@@ -1,9 +1,9 @@
 summary: A panel of 20 genes that imitates a model of all genes.
 help: >-
-  A ridge regression on all genes learns to put pairs of patients in order; single genes escape its
-  penalty only on strong evidence. The panel is then chosen, gene by gene, to reproduce that
-  model's score. Write `{lncsig: {size: 10}}` for another size. It always gives a panel, so judge
-  it by its held-out figures.
+  Ridge Cox regression learns from all genes; single genes escape its penalty only on strong
+  evidence. The panel is then chosen, gene by gene, to reproduce that model's score. Write
+  `{lncsig: {size: 10}}` for another size. It gives a panel even on noise, so judge it by its
+  held-out figures.
 argument: size
 propose: 1
 method:
