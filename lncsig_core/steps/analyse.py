@@ -60,11 +60,12 @@ class Application:
         return members[:most], note if len(members) > most else ""
 
     def annotated(self, genes: Iterable[str]) -> pd.DataFrame:
-        """A row of annotation for each gene. An unknown symbol is the gene's own name."""
+        """A row of annotation for each gene. An unknown or shared symbol is its own name."""
         known = pd.DataFrame() if self.annotation is None else self.annotation
         rows = known.reindex(index=list(genes), columns=["id", "symbol", "chrom", "start", "end"])
         symbols = rows["symbol"].astype(object)
-        return rows.assign(symbol=symbols.where(symbols.notna(), rows.index))
+        shared = symbols[~rows.index.duplicated()].loc[lambda each: each.duplicated()]
+        return rows.assign(symbol=symbols.mask(symbols.isna() | symbols.isin(shared), rows.index))
 
 
 @frozen

@@ -135,7 +135,8 @@ class Coexpression(OfMembers, GeneList):
             "coexpression", "Each member's most correlated and anticorrelated mRNA", best, text
         )
         yield self._scatter(best, members, genes, how)
-        top = size.groupby(pairs["gene"], sort=False).max().nlargest(HEATMAP_ROWS).index
+        place = size.groupby(pairs["member"]).rank(ascending=False, method="first")
+        top = place.groupby(pairs["gene"], sort=False).min().nsmallest(HEATMAP_ROWS).index
         grid = pairs[pairs["gene"].isin(top)].pivot(index="gene", columns="member", values="r")
         grid = grid.reindex(columns=members.columns).dropna(axis=1, how="all")
         grid = grid.iloc[
@@ -147,7 +148,7 @@ class Coexpression(OfMembers, GeneList):
             )
         ]
         grid.index, grid.columns = symbols(applied, grid.index), symbols(applied, grid.columns)
-        title = "The most correlated mRNAs"
+        title = "The members' most correlated mRNAs"
         yield heatmap("coexpression-heatmap", title, grid, "Correlation", how)
         rule = f"|r| > {self.r:g} and P < {self.p:g}"
         if passed.empty:

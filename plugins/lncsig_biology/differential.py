@@ -26,7 +26,7 @@ from lncsig_core import Application, Chart, Context, Names, Table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PROBABILITY = [must.gt(0), must.le(1)]
+PROBABILITY = must.and_(must.gt(0.0), must.le(1.0))
 
 
 @frozen

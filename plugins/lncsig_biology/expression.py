@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, frozen
+from attrs import frozen
 
 from lncsig_biology.layers import (
     FEWEST,
@@ -25,7 +25,7 @@ FEWEST_GENES = 20  # for size factors
 
 
 def _compared(
-    applied: Application, title: str, groups: dict[str, pd.DataFrame], caption: str
+    applied: Application, name: str, title: str, groups: dict[str, pd.DataFrame], caption: str
 ) -> tuple[pd.DataFrame, Chart]:
     """The second group against the first, for each column."""
     (first, base), (second, other) = groups.items()
@@ -40,12 +40,12 @@ def _compared(
     ).rename_axis("gene")
     table["fdr"] = fdr(table["p"])
     data = pd.concat(
-        pd.DataFrame({"gene": gene, "group": name, "value": frame[gene].dropna()})
+        pd.DataFrame({"gene": gene, "group": group, "value": frame[gene].dropna()})
         for gene in base
-        for name, frame in groups.items()
+        for group, frame in groups.items()
     )
     data = data.rename_axis("sample").reset_index().join(table[["symbol", "p"]], on="gene")
-    return table, Chart("", title, data, _draw, caption, (6.2, 1.1 + 0.4 * len(table)))
+    return table, Chart(name, title, data, _draw, caption, (6.2, 1.1 + 0.4 * len(table)))
 
 
 def _draw(figure: "Figure", data: pd.DataFrame) -> None:
@@ -67,7 +67,15 @@ def _draw(figure: "Figure", data: pd.DataFrame) -> None:
             flierprops={"marker": ".", "markersize": 2, "markeredgecolor": f"C{side}"},
         )
     for row, p in enumerate(genes["p"]):
-        axes.text(1.02, row, p_text(p), transform=axes.get_yaxis_transform(), va="center", size=8)
+        axes.annotate(
+            p_text(p),
+            (1, row),
+            (6, 0),
+            ("axes fraction", "data"),
+            "offset points",
+            size=8,
+            va="center",
+        )
     axes.set_yticks(range(len(genes)), [shortened(symbol) for symbol in genes["symbol"]])
     axes.set(xlabel="Expression (log scale)", ylim=(len(genes) - 0.5, -0.5))
     figure.legend(loc="outside upper center", ncols=2)
@@ -123,10 +131,11 @@ class TumourNormal(OfMembers):
         if not len(genes):
             return
         title, groups = "Tumour against normal", {"normal": normal[genes], "tumour": tumour[genes]}
-        text = (
-            f"{len(tumour)} tumours and {len(normal)} normals; P is from the rank-sum test. {note}"
-        )
-        table, chart = _compared(applied, title, groups, text.strip())
+        counts = f"{len(tumour)} tumours and {len(normal)} normals"
+        text = f"{counts}; P is from the rank-sum test. {note}".strip()
+        if applied.cohort.samples.scale == "standardized":
+            text += " This means nothing if normals and tumours were standardized apart."
+        table, chart = _compared(applied, "tumour-normal", title, groups, text)
         changes = (tumour[genes] - normal[genes]).dropna(how="all")
         if len(changes) >= FEWEST:
             table["paired_p"] = [
@@ -136,7 +145,7 @@ class TumourNormal(OfMembers):
                 for _, change in changes.items()
             ]
             text += f" The paired P is from the signed-rank test in {len(changes)} patients."
-        yield evolve(chart, name="tumour-normal")
+        yield chart
         yield Table("tumour-normal-tests", f"{title}: tests", table.reset_index(), text)
 
 
@@ -149,8 +158,8 @@ class MemberExpression(OfMembers):
     def outputs(self, applied: Application, context: Context) -> Outputs:
         (members, note), (high, low) = member_expression(applied, self.most), extremes(applied)
         title = "Members by risk group"
-        text = f"The groups are made from these genes, so they are bound to differ. {note}".strip()
+        text = f"These genes make the groups, so differences are to be expected. {note}".strip()
         groups = {"low_risk": members.loc[low], "high_risk": members.loc[high]}
-        table, chart = _compared(applied, title, groups, text)
-        yield evolve(chart, name="member-expression")
+        table, chart = _compared(applied, "member-expression", title, groups, text)
+        yield chart
         yield Table("member-expression-tests", f"{title}: tests", table.reset_index(), text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -45,14 +46,21 @@ def _column(table: pd.DataFrame, names: Sequence[str]) -> pd.Series | None:
     return next((table.iloc[:, keys.index(name)] for name in names if name in keys), None)
 
 
-def _columns(table: pd.DataFrame, **wanted: Sequence[str]) -> pd.DataFrame:
-    """These columns, under the first of their names that is there, without rows that have gaps."""
+def _columns(table: pd.DataFrame, whole: bool, /, **wanted: Sequence[str]) -> pd.DataFrame:
+    """These columns, under the first of their names that is there.
+
+    A row with a gap is refused if the table must be `whole`, and otherwise left out.
+    """
     found = {name: _column(table, names) for name, names in wanted.items()}
     if missing := [name for name, column in found.items() if column is None]:
         raise InputError(f"no column is called '{missing[0]}' among {some(table.columns)}")
     frame = pd.DataFrame(found)
     gaps = [cell for cell in pd.unique(frame.to_numpy().ravel()) if is_gap(cell) and cell != "UNK"]
-    frame = frame[~frame.isin(gaps).any(axis=1)]
+    empty = frame.isin(gaps)
+    if whole and empty.any(axis=None):
+        line = empty.any(axis=1).idxmax()
+        raise InputError(f"line {line} has no '{empty.loc[line].idxmax()}'")
+    frame = frame[~empty.any(axis=1)]
     if frame.empty:
         raise InputError(f"no row has all of {some(wanted)}")
     return frame
@@ -60,9 +68,14 @@ def _columns(table: pd.DataFrame, **wanted: Sequence[str]) -> pd.DataFrame:
 
 def read_targets(path: Path) -> pd.DataFrame:
     """Distinct pairs of `mirna` and `gene`."""
+    return _targets(path, path.stat().st_mtime_ns, path.stat().st_size)
+
+
+@lru_cache(maxsize=1)  # a database takes seconds to read, and every method asks for it
+def _targets(path: Path, *version: int) -> pd.DataFrame:
     with at(path):
         names = ("mirna", "mirnaname", "mirnaid", "microrna", "mir", "mirfamily")
-        pairs = _columns(read_table(path), mirna=names, gene=_GENE)
+        pairs = _columns(read_table(path), False, mirna=names, gene=_GENE)
     return pairs.assign(mirna=pairs["mirna"].str.casefold()).drop_duplicates()
 
 
@@ -70,7 +83,7 @@ def read_edges(path: Path) -> pd.DataFrame:
     """Pairs of genes, `source` and `target`."""
     with at(path):
         ends = {"source": ("source", "from", "gene1"), "target": ("target", "to", "gene2")}
-        return _columns(read_table(path), **ends).drop_duplicates()
+        return _columns(read_table(path), False, **ends).drop_duplicates()
 
 
 def read_regions(path: Path) -> pd.DataFrame:
@@ -78,12 +91,12 @@ def read_regions(path: Path) -> pd.DataFrame:
     with at(path):
         table, chrom = read_table(path), ("chrom", "chr", "chromosome", "seqnames")
         if _column(table, loci := ("regionlimits", "region", "locus")) is not None:
-            regions = _from_loci(_columns(table, region=loci, type=_CHANGE))
+            regions = _from_loci(_columns(table, True, region=loci, type=_CHANGE))
         elif _column(table, chrom) is None and _column(table, _GENE) is not None:
-            regions = _columns(table, gene=_GENE, type=_CHANGE)
+            regions = _columns(table, True, gene=_GENE, type=_CHANGE)
         else:
             ends = {"start": ("start", "chromstart"), "end": ("end", "chromend", "stop")}
-            regions = _columns(table, chrom=chrom, **ends, type=_CHANGE)
+            regions = _columns(table, True, chrom=chrom, **ends, type=_CHANGE)
         rows = []
         for line, row in zip(regions.index, regions.to_dict("records"), strict=True):
             with at(f"line {line}"):

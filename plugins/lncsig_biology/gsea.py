@@ -140,4 +140,4 @@ def _draw(figure: "Figure", walk: pd.DataFrame, name: str, ranked_by: str) -> No
     top.axhline(0, color="0.4", linewidth=0.8)
     top.set(ylabel="Running enrichment score", title=shortened(name, 52))
     bottom.vlines(rank[walk["in_set"]], 0, 1, color="0.2", linewidth=0.5)
-    bottom.set(yticks=[], xlabel=f"mRNAs, from rising to falling with {shortened(ranked_by)}")
+    bottom.set(yticks=[], xlabel=f"mRNAs, ranked by {shortened(ranked_by)}")

@@ -124,15 +124,20 @@ class ProportionalHazards(Analyse):
                 continue
             x = as_floats(np.hstack(list(terms.values())))
             fit = kernels.cox_fit(x, outcome.time, outcome.event)
-            if not fit.ok or x.shape[1] > outcome.events / 2:
+            if not fit.usable[-1] or x.shape[1] > outcome.events / 2:
                 yield f"No check of the {model}: the Cox model has too few events or no finite fit."
                 continue
             owner = np.repeat(list(terms), [columns.shape[1] for columns in terms.values()])
+            if not fit.ok:
+                lost = some(dict.fromkeys(owner[~fit.usable]))
+                yield f"Not checked in full, for lack of a finite effect: {lost}."
+                x, owner = as_floats(x[:, fit.usable]), owner[fit.usable]
+                fit = kernels.cox_fit(x, outcome.time, outcome.event)
             test = kernels.cox_zph(
                 x, outcome.time, outcome.event, fit.beta, transform=self.time, terms=owner
             )
             columns = {
-                "term": [*terms, "all terms"],
+                "term": [*dict.fromkeys(owner), "all terms"],
                 "chi_square": [*test.statistic, test.global_statistic],
                 "df": [*test.df, test.global_df],
                 "p": [*test.p, test.global_p],

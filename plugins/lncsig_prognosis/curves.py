@@ -74,14 +74,15 @@ class Panel:
         return result
 
     def heading(self, test: pd.Series) -> str:
-        if len(self.grouping.present) < 2:
-            return f"{shortened(self.title, 40)}\none group only"
-        ratio = ratio_text(test)
-        if self.independent:
-            ratio += f", log-rank {p_text(test['logrank_p'])}"
-        else:
-            ratio = ratio.partition(" (")[0]
-        return f"{shortened(self.title, 40)}\nHR {ratio}"
+        grouping, parts = self.grouping, []
+        if len(grouping.present) == 2:
+            parts.append(f"HR {ratio_text(test)}")
+        elif grouping.present[2:] and grouping.ordered:
+            parts.append(f"{grouping.contrast()[2]}: HR {ratio_text(test)}")
+        if grouping.present[1:] and self.independent:
+            parts.append(f"log-rank {p_text(test['logrank_p'])}")
+        between = ", " if len(grouping.present) == 2 else "\n"
+        return f"{shortened(self.title, 40)}\n{between.join(parts) or 'one group only'}"
 
 
 def survival_outputs(
@@ -109,7 +110,7 @@ def survival_outputs(
                 )
         part = f"-{first // PANELS_IN_A_CHART + 1}" if first else ""
         yield _chart(name + part, title, drawn, caption)
-    note = "An empty median was not reached. A hazard ratio is against the panel's first group."
+    note = "An empty median was not reached."
     yield Table(f"{name}-medians", f"{title}: medians", pd.DataFrame(rows), f"{note} {caption}")
 
 
@@ -139,19 +140,18 @@ def _draw(
         axes = figure.add_subplot(grid[position])
         for row, (code, curve) in enumerate(curves.items()):
             colour = panel.grouping.colours[code]
-            _draw_curve(axes, curve, colour)
+            _draw_curve(axes, curve, colour, band=len(curves) <= 3)
             _draw_at_risk(axes, curve, panel.grouping.levels[code], colour, ticks, row)
         axes.set(xticks=ticks, xlim=(-0.04 * end, 1.04 * end), ylim=(0, 1.03))
         axes.set(xlabel="Years, with numbers at risk", ylabel="Survival")
         axes.set_title(heading, size=8.5, loc="left")
 
 
-def _draw_curve(axes: "Axes", curve: pd.DataFrame, colour: str) -> None:
+def _draw_curve(axes: "Axes", curve: pd.DataFrame, colour: str, band: bool) -> None:
     years, censored = curve["years"], curve[curve["censored"] > 0]
     axes.step(years, curve["survival"], where="post", color=colour, linewidth=1.4)
-    axes.fill_between(
-        years, curve["low"], curve["high"], step="post", color=colour, alpha=0.15, linewidth=0
-    )
+    if band:
+        axes.fill_between(years, curve["low"], curve["high"], step="post", fc=colour, alpha=0.15)
     axes.plot(censored["years"], censored["survival"], "|", color=colour, markersize=4, mew=0.6)
 
 

@@ -20,6 +20,7 @@ class Grouping:
     codes: Ints
     levels: tuple[str, ...]
     colours: tuple[str, ...] = tuple(f"C{i}" for i in range(MOST_LEVELS))
+    ordered: bool = False
 
     @property
     def present(self) -> list[int]:
@@ -37,7 +38,7 @@ class Grouping:
 
 def risk_groups(codes: Ints, count: int) -> Grouping:
     middle = (f"C{i + 2}" for i in range(count - 2))
-    return Grouping("risk", codes, group_labels(count), ("C0", *middle, "C1"))
+    return Grouping("risk", codes, group_labels(count), ("C0", *middle, "C1"), ordered=True)
 
 
 @frozen

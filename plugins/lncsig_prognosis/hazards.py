@@ -50,7 +50,7 @@ def ratio_text(row: pd.Series) -> str:
     hr, low, high = (
         f"{v:.2f}" if 0.1 <= v < 100 else f"{v:.2g}" for v in row[["hr", "low", "high"]]
     )
-    return f"{hr} ({low}–{high})"
+    return hr if np.isnan(row["low"]) else f"{hr} ({low}–{high})"
 
 
 def forest(name: str, title: str, rows: pd.DataFrame, caption: str, unit: str = "") -> Chart | str:
@@ -69,13 +69,15 @@ def _draw_forest(figure: "Figure", rows: pd.DataFrame, unit: str) -> None:
     with np.errstate(divide="ignore"):
         x = np.log2(rows[["hr", "low", "high"]]).clip(-WIDEST, WIDEST)
     for colour, (model, some) in enumerate(x.groupby(rows.get("model", block * 0), sort=False)):
-        at, style = y[some.index], {"color": f"C{colour}"}
-        axes.hlines(at, some["low"], some["high"], linewidth=1.2, **style)
+        at, ink = y[some.index], f"C{colour}"
+        axes.hlines(at, some["low"], some["high"], linewidth=1.2, color=ink)
         point = some["hr"].where(some["hr"].abs() < WIDEST)
-        axes.plot(point, at, "soD^"[colour % 4], markersize=4, label=str(model), **style)
+        axes.plot(point, at, "soD^"[colour % 4], markersize=4, label=str(model), color=ink)
     for at, (_, row) in zip(y, rows.iterrows(), strict=True):
         text = ratio_text(row) + ("" if np.isnan(row["hr"]) else f", {p_text(row['p'])}")
-        axes.text(1.03, at, text, transform=axes.get_yaxis_transform(), va="center", size=8)
+        axes.annotate(
+            text, (1, at), (6, 0), ("axes fraction", "data"), "offset points", size=8, va="center"
+        )
     low, high = min(x["low"].min(), -1) - 0.15, max(x["high"].max(), 1) + 0.15
     step = int(np.ceil((high - low) / 5))
     ticks = np.arange(np.ceil(low / step), high / step) * step

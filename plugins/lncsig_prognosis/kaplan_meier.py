@@ -11,7 +11,7 @@ from lncsig_prognosis.members import member_values
 from lncsig_prognosis.wording import Outputs, caption
 
 ONE_GROUP = "The signature puts all these patients in one risk group"
-CONVENTIONS = "Bands are 95% intervals, and the hazard ratio is of the last group to the first."
+CONVENTIONS = "Intervals are 95%, and a hazard ratio is of the last group to the first."
 
 
 def _held_out(resampled: Predictions) -> Panel:

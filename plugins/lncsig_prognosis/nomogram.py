@@ -86,7 +86,14 @@ class Nomogram(AtHorizons):
         times, hazard = kernels.baseline_hazard(eta - eta.mean(), outcome.time, outcome.event)
         steps = np.arange(0.0, 101, 10)
         scales = [("Points", "points", pd.Series(steps, [f"{step:g}" for step in steps]))]
-        scales += [(name, "points", values) for name, values in points.items()]
+        for name, values in points.items():
+            if len(values) > 2 and name not in designs[name]:  # many levels would crowd one line
+                scales += [
+                    (f"{name}: {level}", "points", pd.Series([0, value], ["", f"{value:.0f}"]))
+                    for level, value in values.sort_values().items()
+                ]
+            else:
+                scales.append((name, "points", values))
         scales += [("Total points", "total", pd.Series(totals, [f"{t:g}" for t in totals]))]
         for horizon in horizons:
             base = hazard[np.searchsorted(times / DAYS_PER_YEAR, horizon, side="right") - 1]
@@ -112,7 +119,7 @@ def _draw(figure: "Figure", data: pd.DataFrame) -> None:
     ends = data.groupby("scale")["points"].max()
     lines = data.groupby(["axis", "scale"], sort=False)
     for row, ((name, scale), marks) in enumerate(lines):
-        marks = marks.sort_values("points")
+        marks = marks.sort_values("points", kind="stable")
         x = marks["points"] / ends[scale]
         colour = "0.1" if name in ("Points", "Total points") else "C0"
         axes.plot(x, np.full(len(x), row), "-|", color=colour, linewidth=1, markersize=5)
@@ -120,10 +127,11 @@ def _draw(figure: "Figure", data: pd.DataFrame) -> None:
         taken = {-0.2: -np.inf, 0.22: -np.inf}
         for at, label in zip(x, marks["label"].map(lambda text: shortened(text, 16)), strict=True):
             half = LETTER_WIDTH * (len(label) + 1) / 2
-            if side := next((side for side, edge in taken.items() if at - half > edge), None):
+            side = next((side for side, edge in taken.items() if at - half > edge), None)
+            if side and label:
                 axes.text(at, row + side, label, ha="center", va="center", size=7.5)
                 taken[side] = at + half
-    axes.set_yticks(range(len(lines)), [shortened(name) for (name, _), _ in lines])
+    axes.set_yticks(range(len(lines)), [shortened(name, 32) for (name, _), _ in lines])
     axes.set(xlim=(-0.1, 1.08), ylim=(len(lines) - 0.5, -0.5), xticks=[], frame_on=False)
     axes.tick_params(length=0)
     axes.grid(False)

@@ -33,7 +33,8 @@ POINT = ["sensitivity", "specificity"]
 class AtHorizons(Analyse):
     """An analysis at fixed times.
 
-    horizons: in years; by default the spec's, or else 1, 3 and 5.
+    horizons: in years; by default the spec's, or else those of 1, 3 and 5 that have ten events
+        before them and ten patients after.
     """
 
     horizons: tuple[float, ...] = field(
@@ -43,8 +44,15 @@ class AtHorizons(Analyse):
     def observed(self, applied: Application) -> tuple[list[float], list[str]]:
         """The horizons with an event before them and a patient after, and a word on the rest."""
         time, event = applied.cohort.time / DAYS_PER_YEAR, applied.cohort.event
-        asked = sorted(set(self.horizons or applied.horizons[:6] or (1, 3, 5)))
-        usable = [h for h in asked if (time[event] <= h).any() and (time > h).any()]
+
+        def fewer_side(horizon: float) -> int:
+            return int(min((time[event] <= horizon).sum(), (time > horizon).sum()))
+
+        asked = sorted(set(self.horizons or applied.horizons[:6]))
+        if not asked:
+            middle = float(f"{np.median(time[event] if event.any() else time):.2g}")
+            asked = [h for h in (1.0, 3.0, 5.0) if fewer_side(h) >= 10] or [middle]
+        usable = [horizon for horizon in asked if fewer_side(horizon)]
         lost = ", ".join(years_text(h) for h in asked if h not in usable)
         reason = f"{self.name} leaves out {lost}: no event by then, or no one followed beyond."
         return usable, [reason] if lost else []
@@ -94,13 +102,18 @@ class Roc(AtHorizons):
         cutoffs = [applied.score[applied.group <= g].max() for g in np.unique(applied.group)[:-1]]
         curves, rows = [], []
         for horizon in horizons:
+            later = outcome.time > (days := horizon * DAYS_PER_YEAR)
+            counts = {"cases": outcome.event[~later].sum(), "controls": later.sum()}
             for name, marker in markers.items():
-                curve = roc_curve(marker, outcome, horizon * DAYS_PER_YEAR)
+                curve = roc_curve(marker, outcome, days)
                 marked = curve["threshold"].isin(cutoffs if name == SCORE else [])
                 about = {"horizon": horizon, "marker": name}
                 about["auc"] = np.trapezoid(curve["sensitivity"], curve["specificity"])
                 curves.append(curve.assign(cutoff=marked, **about))
-                rows += [about | point for point in curve[marked][POINT].to_dict("records") or [{}]]
+                rows += [
+                    about | point | counts
+                    for point in curve[marked][POINT].to_dict("records") or [{}]
+                ]
         text = caption(applied, "Events by the horizon against patients followed beyond it.")
         size = (7.4, 4.1 * ((len(horizons) + 1) // 2)) if len(horizons) > 1 else (4.2, 4.2)
         draw = partial(_draw, apart=len(markers) > 1)

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+FEWEST = 10  # patients in a subgroup that gets curves
+
+
 def interaction_p(risk: Grouping, factor: Grouping, outcome: Outcome) -> float:
     """Likelihood-ratio test of a hazard ratio for each level against one for all, in a Cox
     model stratified by the factor."""
@@ -51,7 +54,7 @@ def interaction_p(risk: Grouping, factor: Grouping, outcome: Outcome) -> float:
 class Subgroups(ByFactor):
     """The risk groups inside each clinical group: a forest plot, interaction tests and curves.
 
-    curves: whether to draw Kaplan-Meier curves for each clinical group.
+    curves: whether to draw Kaplan-Meier curves for each clinical group of ten or more.
     """
 
     name = "subgroups"
@@ -79,10 +82,10 @@ class Subgroups(ByFactor):
                 rows.append({"term": term, **ratio, "interaction_p": p})
                 if np.isnan(ratio["hr"]):
                     lost.append(term)
-                if len(risk.among(inside).present) > 1 and outcome.event[inside].any():
+                elif inside.sum() >= FEWEST:
                     panels.append(Panel(term, risk.among(inside), outcome))
         if lost:
-            yield f"No hazard ratio in {'; '.join(lost)}: a risk group has no patients or events."
+            yield f"No hazard ratio in {'; '.join(lost)}: a risk group has too few events."
         table = pd.DataFrame(rows).astype({"patients": int, "events": int}).drop(columns="beta")
         text = caption(applied, f"Risk {contrast}. Interaction: {'; '.join(tests)}.")
         yield Table("subgroups", "Hazard ratios in subgroups", table, text)
@@ -120,7 +123,10 @@ class ScoreByFactor(ByFactor):
         table = data.groupby(["factor", "group"], sort=False, as_index=False).agg(
             patients=("score", "size"), median=("score", "median"), p=("p", "first")
         )
-        title, text = "Score by clinical group", "P is from the Kruskal-Wallis test of each factor."
+        title, text = (
+            "Score by clinical group",
+            "Diamonds are means. P is from the Kruskal-Wallis test of each factor.",
+        )
         size = (5.8, 0.5 + 0.45 * len(factors) + 0.25 * len(table))
         yield Chart("score-by-factor", title, data, _draw_scores, text, size)
         yield Table("score-by-factor-medians", f"{title}: medians", table, text)
@@ -137,6 +143,8 @@ def _draw_scores(figure: "Figure", data: pd.DataFrame) -> None:
             orientation="horizontal",
             tick_labels=[f"{shortened(level)} ({len(score)})" for level, score in groups.items()],
             widths=0.6,
+            showmeans=True,
+            meanprops={"marker": "D", "markersize": 3, "mfc": "C1", "mec": "C1"},
             medianprops={"color": "C0", "linewidth": 2},
             flierprops={"markersize": 2},
         )
