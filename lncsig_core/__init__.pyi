@@ -12,6 +12,7 @@ from .data.arrays import Ints as Ints
 from .data.arrays import Names as Names
 from .data.arrays import as_floats as as_floats
 from .data.arrays import as_names as as_names
+from .data.arrays import moments as moments
 from .data.cohort import DAYS_PER_YEAR as DAYS_PER_YEAR
 from .data.cohort import Cohort as Cohort
 from .data.cohort import Dataset as Dataset
@@ -42,14 +43,14 @@ from .readers.tables.cells import to_number as to_number
 from .registry.hooks import hookimpl as hookimpl
 from .registry.local import using as using
 from .registry.saved import Saved as Saved
+from .report.verdict import verdict as verdict
 from .scaffold.plugin import new_plugin as new_plugin
 from .spec.recipes import make_method as make_method
 from .spec.schema import schema as schema
-from .report.verdict import verdict as verdict
-from .steps.analyse import Analyse as Analyse
-from .steps.analyse import Application as Application
 from .start.fetch import fetch as fetch
 from .start.init import init as init
+from .steps.analyse import Analyse as Analyse
+from .steps.analyse import Application as Application
 from .steps.context import Context as Context
 from .steps.cox import fit_cox as fit_cox
 from .steps.cox import hazard_ratios as hazard_ratios

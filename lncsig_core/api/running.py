@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-import joblib
 import pandas as pd
 from attrs import evolve, frozen
 
@@ -14,7 +13,7 @@ from lncsig_core.engine.experiment import run_plan
 from lncsig_core.engine.plan import make_plan
 from lncsig_core.engine.result import Result
 from lncsig_core.engine.schedule import Progress
-from lncsig_core.errors import InputError
+from lncsig_core.engine.workers import Workers
 from lncsig_core.output.folder import OutputFolder, output_folder
 from lncsig_core.output.results import manifest, write_analyses, write_signatures, write_tables
 from lncsig_core.spec.experiment import SpecLike, load_spec
@@ -25,26 +24,26 @@ def run(
     out: str | os.PathLike[str] | None = None,
     *,
     jobs: int | None = None,
+    cluster: object = None,
     progress: bool = True,
 ) -> Result:
     """Run an experiment, given as the path of a spec or as a dict, which may hold DataFrames.
 
     out: the folder for the result's files; a run goes on from the fits already stored there.
     jobs: how many fits run at once; by default, one on each core. It never changes a result.
+    cluster: a dask cluster to fit on, as a scheduler's address, a cluster or a client.
     progress: whether to show progress bars, where there is a terminal or notebook to show them.
     """
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be 1 or more, not {jobs}")
-    jobs = jobs or joblib.cpu_count()
+    workers = Workers(jobs, cluster)
     with _progress_bars(progress) as update:
         update("Reading", 0, 1)
         plan = make_plan(load_spec(spec))
         update("Reading", 1, 1)
         with nullcontext() if out is None else output_folder(Path(out)) as folder:
             store = folder.store if folder else None
-            result = run_plan(plan, jobs=jobs, store=store, progress=update)
+            result = run_plan(plan, workers=workers, store=store, progress=update)
             result = _analysed(result, update, reporting=bool(folder and plan.spec.report))
-            return _published(result, folder, jobs, update) if folder else result
+            return _published(result, folder, workers.cores, update) if folder else result
 
 
 def _analysed(result: Result, progress: Progress, *, reporting: bool) -> Result:

@@ -44,6 +44,9 @@ class Commands(click.Group):
             except InputError as error:
                 click.echo(f"Error: {error}", err=True)
                 ctx.exit(2)
+            except KeyboardInterrupt:
+                click.echo("\nInterrupted. A run goes on from here if it is repeated.", err=True)
+                ctx.exit(130)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

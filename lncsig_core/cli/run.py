@@ -2,6 +2,7 @@
 
 import math
 import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,19 +24,20 @@ if TYPE_CHECKING:
     help="The folder for the result. A run goes on from the fits already stored there.",
 )
 @click.option("--jobs", type=click.IntRange(1), help="Fits at once.  [default: one on each core]")
+@click.option("--cluster", metavar="ADDRESS", help="Fit on the dask cluster with this scheduler.")
 @plugin_option
-def command(spec: Path, out: Path, jobs: int | None) -> None:
+def command(spec: Path, out: Path, jobs: int | None, cluster: str | None) -> None:
     """Run an experiment and print its leaderboard."""
     from lncsig_core.api.running import run
     from lncsig_core.report.verdict import verdict
 
-    result = run(spec, out, jobs=jobs)
+    result = run(spec, out, jobs=jobs, cluster=cluster)
     for note in result.notes:
         click.echo(f"Note: {note}")
     if len(result.leaderboard):
         _print_leaderboard(result)
     for paragraph in verdict(result):
-        click.echo(f"\n{click.wrap_text(paragraph)}")
+        click.echo(f"\n{textwrap.fill(paragraph, 80, break_on_hyphens=False)}")
     click.echo(
         f"\nResults are in {out}" + ("; start with report.html" if result.spec.report else "")
     )

@@ -19,7 +19,7 @@ from lncsig_core.registry.signature_file import signature_text
 from lncsig_core.simulation.cohort import draw_cohort
 from lncsig_core.simulation.genome import Genome
 from lncsig_core.simulation.settings import Simulate
-from lncsig_core.spec.convert import convert
+from lncsig_core.spec.convert import steps_from
 from lncsig_core.spec.nodes import as_nodes
 from lncsig_core.steps.analyse import Analyse, Application
 from lncsig_core.steps.context import Context, Record
@@ -100,16 +100,18 @@ class Case:
         parts = as_nodes(kind.example(folder), f"{kind.__name__}.example", folder).value
         chain = [
             step
-            for base in dict.fromkeys([Transform, *(b for b in kind.__mro__ if "kind" in vars(b))])
-            if base.kind in parts
-            for step in convert(parts[base.kind], tuple[base, ...], base.kind)  # type: ignore[valid-type]
+            for name in dict.fromkeys(["transform", kind.kind])
+            if name in parts
+            for step in steps_from(parts[name], name)
         ]
         step = next(step for step in reversed(chain) if type(step) is kind)
         before = chain[: chain.index(step)]
         if not before and not isinstance(step, Transform | Analyse) and "counts" not in step.needs:
             cohort = logged
         for earlier in before:
-            if mapping := earlier.learn(cohort.samples, Context()):
+            if isinstance(earlier, Transform) and (
+                mapping := earlier.learn(cohort.samples, Context())
+            ):
                 cohort = cohort.with_samples(mapping(cohort.samples))
         return cls(step, cohort)
 

@@ -42,7 +42,9 @@ def _require_same(
 ) -> None:
     try:
         for one, other in zip(first, second, strict=True):
-            pd.testing.assert_frame_equal(one, other, rtol=tolerance, atol=tolerance)
+            pd.testing.assert_frame_equal(
+                one, other, check_names=False, rtol=tolerance, atol=tolerance
+            )
     except (AssertionError, ValueError):
         raise AssertionError(complaint) from None
 

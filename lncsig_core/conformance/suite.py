@@ -83,7 +83,7 @@ def conformance_test(plugin: object, examples: int = 5) -> Callable[..., None]:
     In a test file: `test_conformance = conformance_test("lncsig_mine")`.
     """
     import pytest
-    from hypothesis import given, settings
+    from hypothesis import Phase, given, settings
     from hypothesis import strategies as st
 
     with steps_of(plugin) as steps:
@@ -91,7 +91,8 @@ def conformance_test(plugin: object, examples: int = 5) -> Callable[..., None]:
 
     @pytest.mark.parametrize(("step", "name"), cases.values(), ids=list(cases))
     def test(step: type[Step], name: str) -> None:
-        @settings(max_examples=examples, derandomize=True, deadline=None, database=None)
+        # A smaller seed is no simpler, so there is nothing to shrink.
+        @settings(max_examples=examples, phases=[Phase.generate], derandomize=True, deadline=None)
         @given(seed=st.integers(0, 10_000), patients=st.integers(60, 100))
         def holds(seed: int, patients: int) -> None:
             if reason := run_check(step, name, seed, patients):

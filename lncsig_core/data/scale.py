@@ -2,24 +2,26 @@
 
 import numpy as np
 
+from lncsig_core.data.arrays import Floats
 from lncsig_core.data.samples import Samples
 from lncsig_core.errors import InputError
 
 
-def to_cpm(samples: Samples) -> Samples:
-    """Counts per million of each sample's library size."""
+def _per_million(samples: Samples) -> Floats:
     if samples.library_size is None:
         raise InputError("counts need a library size")
-    return samples.with_values(
-        samples.values * (1e6 / samples.library_size)[:, None], scale="linear"
-    )
+    return samples.values * (1e6 / samples.library_size)[:, None]
+
+
+def to_cpm(samples: Samples) -> Samples:
+    """Counts per million of each sample's library size."""
+    return samples.with_values(_per_million(samples), scale="linear")
 
 
 def to_log2(samples: Samples, offset: float = 1.0) -> Samples:
     """log2(x + offset) of linear values or of counts per million; other scales are unchanged."""
-    if samples.scale == "counts":
-        samples = to_cpm(samples)
-    if samples.scale != "linear":
+    if samples.scale not in ("counts", "linear"):
         return samples
-    shifted = samples.values + offset
-    return samples.with_values(np.log2(shifted, out=shifted), scale="log2")
+    values = _per_million(samples) if samples.scale == "counts" else samples.values.copy()
+    values += offset
+    return samples.with_values(np.log2(values, out=values), scale="log2")

@@ -9,8 +9,9 @@ from attrs import Factory, evolve, frozen
 
 from lncsig_core.data.cohort import Dataset
 from lncsig_core.engine.fitting import Fitted
-from lncsig_core.engine.schedule import one_thread
 from lncsig_core.engine.study import Study
+from lncsig_core.engine.workers import one_thread
+from lncsig_core.registry.saved import Saved
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.analyse import Analyse, Application
 from lncsig_core.steps.context import Context
@@ -153,11 +154,10 @@ class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
         # A resumed run has only the signatures that are plain data, and must give the same.
         signature = fitted.signature if fitted.exportable else None
         if signature:
-            as_is = training or signature.alignment is not None
-            features = signature.features(
-                samples if as_is else signature.on_training_scale(samples),
-                align=dataset.name in study.aligned,
-            )
+            whole = dataset.cohort.samples
+            if isinstance(self.spec.methods[method].method.fit, Saved):
+                whole = signature.prepared(whole)[0]
+            features = signature.features(whole.take(scored.rows), align=scored.aligned and whole)
         codings = learn_codings(study.train.cohort.samples)
         held_out = (
             each

@@ -14,9 +14,10 @@ from lncsig_core.engine.nulls import Null, RandomSignatures
 from lncsig_core.engine.plan import Plan
 from lncsig_core.engine.predictions import folds_of, gather, predictions_frame, with_endpoints
 from lncsig_core.engine.result import Result
-from lncsig_core.engine.schedule import Fits, Progress, fit_all, one_thread
+from lncsig_core.engine.schedule import Fits, Progress, fit_all
 from lncsig_core.engine.stability import overlap, stability
 from lncsig_core.engine.store import Store
+from lncsig_core.engine.workers import Workers, one_thread
 from lncsig_core.errors import some
 from lncsig_core.inference.assess import assess
 from lncsig_core.inference.folds import held_out_c
@@ -25,12 +26,12 @@ from lncsig_core.steps.evaluate import Predictions
 ALIGNED = "aligned: groups and calibration assume the training case mix"
 
 
-def run_plan(plan: Plan, *, jobs: int, store: Store | None, progress: Progress) -> Result:
+def run_plan(plan: Plan, *, workers: Workers, store: Store | None, progress: Progress) -> Result:
     study, started = plan.study, time.perf_counter()
     validate = {dataset.name: dataset.cohort.samples for dataset in study.validate}
     inputs = Inputs(study.train.cohort, validate, frozenset(study.aligned), plan.spec.seed)
     with one_thread():
-        fits = fit_all(inputs, plan.work(), jobs=jobs, store=store, progress=progress)
+        fits = fit_all(inputs, plan.work(), workers=workers, store=store, progress=progress)
         timings = {
             "fits_computed": fits.computed,
             "fits_reused": fits.reused,

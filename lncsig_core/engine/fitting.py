@@ -77,11 +77,8 @@ def fit_split(
     covered = samples.covered_by(first.layers(samples))
     train, test = split.train[covered[split.train]], split.test[covered[split.test]]
     cohort = evolve(inputs.train, samples=samples, outcome=split.outcome)
-    learner = Learner(
-        cohort if len(train) == len(cohort) else cohort.take(train),
-        (inputs.seed, *split.identity),
-        final=split.role == "final",
-    )
+    rows = None if len(train) == len(cohort) else train
+    learner = Learner(cohort, (inputs.seed, *split.identity), split.role == "final", rows)
     learner.expect(methods.values())
     results: dict[str, Fitted | str] = {}
     for name, method in sorted(methods.items(), key=lambda item: [s.key for s in item[1].steps]):
@@ -113,7 +110,7 @@ def _fit(inputs: Inputs, learner: Learner, method: Method, samples: Samples, tes
         empty=signature.model.empty,
         exportable=learner.final and is_plain(signature),
         groups=signature.cutoffs.count,
-        trained_on=len(learner.cohort),
+        trained_on=len(learner.cohort if learner.rows is None else learner.rows),
         centre=float(trained.score.mean()),
         spread=float(np.ptp(trained.score) and trained.score.std()),
         seconds=time.perf_counter() - started,

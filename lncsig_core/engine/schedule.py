@@ -1,35 +1,19 @@
-"""Spreading fits over workers, and skipping those that are stored."""
+"""Turning a plan into tasks, skipping the fits that are stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
-import joblib
-from attrs import Factory, define, frozen
-from threadpoolctl import threadpool_limits
+from attrs import Factory, define
 
 from lncsig_core.engine.fingerprint import digest, method_digest
-from lncsig_core.engine.fitting import Fitted, Inputs, fit_split
+from lncsig_core.engine.fitting import Fitted, Inputs
 from lncsig_core.engine.splits import Split
 from lncsig_core.engine.store import Store
-from lncsig_core.registry.local import LOCAL
+from lncsig_core.engine.workers import Task, Workers
 from lncsig_core.steps.method import Method
 
 Progress: TypeAlias = Callable[[str, int, int], None]  # what is going on, how much is done, of
-
-
-@frozen(eq=False)
-class Task:
-    split: Split
-    methods: dict[str, Method]
-
-    @property
-    def holds_gil(self) -> bool:
-        steps = [step for method in self.methods.values() for step in method.walk()]
-        # Another process could not import a plugin that was loaded from a file.
-        importable = not any(type(step).__module__.startswith(LOCAL) for step in steps)
-        return importable and any(step.holds_gil for step in steps)
 
 
 @define
@@ -53,7 +37,7 @@ def fit_all(
     inputs: Inputs,
     work: Sequence[tuple[Split, Mapping[str, Method]]],
     *,
-    jobs: int,
+    workers: Workers,
     store: Store | None,
     progress: Progress,
 ) -> Fits:
@@ -72,7 +56,7 @@ def fit_all(
         tasks += [Task(split, group) for group in groups.values()]
     total = sum(len(methods) for _, methods in work)
     progress("Fitting", fits.reused, total)
-    for identity, results in _run(inputs, tasks, jobs):
+    for identity, results in workers.run(inputs, tasks):
         for name, result in results.items():
             fits.results[name][identity] = result
             if store and isinstance(result, Fitted):
@@ -93,30 +77,3 @@ def _keys(
         data = digest([train, split, validate if split.role == "final" else ""])
         keys |= {(name, split.identity): digest(data + code[name]) for name in methods}
     return keys
-
-
-def _work(
-    inputs: Inputs, task: Task, limits: Callable[[], AbstractContextManager[Any]]
-) -> tuple[tuple[int, ...], dict[str, Fitted | str]]:
-    with limits():
-        return task.split.identity, fit_split(inputs, task.split, task.methods)
-
-
-def one_thread() -> AbstractContextManager[Any]:
-    """BLAS on one thread: cores go to folds, and sums never depend on the number of workers."""
-    import scipy.linalg  # noqa: F401 (its BLAS can be limited only once it is loaded)
-
-    limits: AbstractContextManager[Any] = threadpool_limits(1)
-    return limits
-
-
-def _run(
-    inputs: Inputs, tasks: list[Task], jobs: int
-) -> Iterator[tuple[tuple[int, ...], dict[str, Fitted | str]]]:
-    threaded = [task for task in tasks if jobs == 1 or not task.holds_gil]
-    separate = [task for task in tasks if jobs > 1 and task.holds_gil]
-    for backend, some in (("threading", threaded), ("loky", separate)):
-        if some:
-            limits = nullcontext if backend == "threading" else one_thread
-            parallel = joblib.Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)
-            yield from parallel(joblib.delayed(_work)(inputs, task, limits) for task in some)

@@ -3,7 +3,7 @@
 import os
 import warnings
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -56,11 +56,14 @@ class Scorer:
         covariates = tuple(coding.name for coding in signature.codings)
         if covariates and clinical is None:
             raise InputError(f"the signature uses {some(covariates)}: give a clinical table")
-        samples = read_samples(source, covariates, expected_scale=signature.scale, genes=signature.genes)  # type: ignore[arg-type]
+        # A cohort that is to be aligned may be on any scale, which must then be told by itself.
+        aligning = align and signature.alignment is not None
+        expected = None if aligning else cast(FileScale, signature.scale)
+        samples = read_samples(source, covariates, expected_scale=expected, genes=signature.genes)
         with at(expression if isinstance(expression, str | os.PathLike) else "expression"):
             samples = signature.named(samples)
             self._check_complete(samples)
-            if not align or signature.alignment is None:
+            if not aligning:
                 try:
                     samples = signature.on_training_scale(samples)
                 except InputError as error:

@@ -43,7 +43,7 @@ class Study:
 
 def load_study(spec: Spec) -> Study:
     """Every input error that can be found without fitting is raised here."""
-    ledger, notes, aligned = Ledger(), [], {}
+    ledger, notes, aligned = Ledger(), list[str](), {}
     train = _enrolled(read_dataset(spec.train, spec.cohorts[spec.train], spec.covariates, ledger))
     validate = []
     for name in spec.validate:

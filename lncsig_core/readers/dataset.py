@@ -35,7 +35,7 @@ def _enrol(
     """One tumour for each patient with an outcome. Everyone else goes to the ledger."""
     listed, usable = clinical.columns[0].rows >= 0, follow_up.usable
     tumours = [specimen for specimen in specimens if specimen.tissue == "tumour"]
-    measured = [s for s in tumours if not np.isnan(matrix.values[s.row]).all()]
+    measured = [s for s in tumours if not all(map(np.isnan, matrix.values[s.row]))]
     files.drop()(
         sorted(s.name for s in specimens if s.tissue == "control"), "a control, not tissue"
     )

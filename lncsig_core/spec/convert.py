@@ -7,7 +7,6 @@ import re
 import types
 import typing
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -30,12 +29,10 @@ class Mismatch(InputError):
         self.expected = expected
 
 
-@cache
-def parameters(cls: type[Any]) -> dict[str, "attrs.Attribute[Any]"]:
+def parameters(cls: Any) -> dict[str, "attrs.Attribute[Any]"]:
     """The keys that a spec may give for an attrs class, each with its resolved `type`."""
-    hints = typing.get_type_hints(cls)
-    fields = (field for field in attrs.fields(cls) if field.init and field.name != "where")
-    return {field.alias: field.evolve(type=hints[field.name]) for field in fields}
+    fields = attrs.fields(attrs.resolve_types(cls))
+    return {field.alias: field for field in fields if field.init and field.name != "where"}
 
 
 def convert(node: Node, hint: Any, label: str) -> Any:
@@ -127,18 +124,26 @@ def _literal(node: Node, options: tuple[Any, ...], label: str) -> Any:
 
 
 def _tuple(node: Node, hints: tuple[Any, ...], label: str) -> tuple[Any, ...]:
+    if isinstance(hints[0], type) and issubclass(hints[0], Step):
+        return tuple(steps_from(node, hints[0].kind))
     items = node.value if isinstance(node.value, list) else [] if node.is_null else [node]
-    if ... not in hints:
-        if len(items) != len(hints):
-            raise Mismatch(node, label, f"a list of {len(hints)}")
-        return tuple(convert(item, hint, label) for item, hint in zip(items, hints, strict=True))
-    if isinstance(hints[0], type) and issubclass(hints[0], Step) and isinstance(node.value, list):
-        # A grid may put several steps, or none, at one place in a chain.
-        return tuple(step for item in items for step in _tuple(item, hints, label))
-    return tuple(convert(item, hints[0], label) for item in items)
+    if ... in hints:
+        hints = hints[:1] * len(items)
+    if len(items) != len(hints):
+        raise Mismatch(node, label, f"a list of {len(hints)}")
+    return tuple(convert(item, hint, label) for item, hint in zip(items, hints, strict=True))
+
+
+def steps_from(node: Node, kind: str) -> list[Step]:
+    """A chain. It is flattened, since a grid may put several steps, or none, at one place."""
+    if isinstance(node.value, list):
+        return [step for item in node.value for step in steps_from(item, kind)]
+    return [] if node.is_null else [_step(node, kind)]
 
 
 def _step(node: Node, kind: str) -> Step:
+    if isinstance(node.value, Step) and node.value.kind == kind:
+        return node.value
     if isinstance(node.value, str):
         name, settings = node.value, attrs.evolve(node, value=None)
     elif isinstance(node.value, dict) and len(node.value) == 1:

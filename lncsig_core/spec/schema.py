@@ -94,7 +94,7 @@ def _of(hint: Any, grids: bool, whole: bool = False) -> Json:
         return _any({"type": "object", "additionalProperties": _reference("method")}, listed)
     if hint is Cohorts:
         given = [{"required": [key]} for key in ("expression", "simulate", "example")]
-        cohort = _fields(EmbeddedSource, grids) | {"required": []} | _any(*given)
+        cohort: Json = _fields(EmbeddedSource, grids) | {"required": []} | _any(*given)
         return {"type": "object", "additionalProperties": cohort}
     if isinstance(hint, type) and issubclass(hint, Step) and not whole:
         return _reference(hint.kind)

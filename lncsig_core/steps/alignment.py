@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve, field, frozen
 
-from lncsig_core.data.arrays import Floats, Names, as_floats, as_names
+from lncsig_core.data.arrays import Floats, Names, as_floats, as_names, moments
 from lncsig_core.data.matrix import Scale
 from lncsig_core.data.samples import Samples
 from lncsig_core.data.scale import to_log2
@@ -32,16 +32,6 @@ def with_library_size(samples: Samples, summed_over: Names | None) -> Samples:
     )
 
 
-def _moments(values: Floats) -> tuple[Floats, Floats]:
-    """Mean and SD of each column's known values; zero where there are none."""
-    known = ~np.isnan(values)
-    count = np.maximum(known.sum(axis=0), 1)
-    mean = np.where(known, values, 0).sum(axis=0) / count
-    squares = np.where(known, values - mean, 0) ** 2
-    sd = np.sqrt(squares.sum(axis=0) / np.maximum(count - 1, 1))
-    return mean, as_floats(np.where(sd > 1e-12 * np.abs(mean), sd, 0))
-
-
 @frozen(eq=False)
 class Profile(Learned):
     """Mean and SD in training, on the log scale, of some genes by which to judge new samples."""
@@ -57,7 +47,7 @@ class Profile(Learned):
     def learn(cls, samples: Samples, include: Names) -> "Profile":
         spread = samples.genes[:: max(len(samples.genes) // SENTINELS, 1)]
         chosen = samples.select(spread.union(include[:SENTINELS]))
-        mean, sd = _moments(to_log2(chosen).values)
+        mean, sd = moments(to_log2(chosen).values)
         return cls(chosen.genes[sd > 0], mean[sd > 0], sd[sd > 0])
 
     def _deviations(self, samples: Samples) -> Floats:
@@ -72,7 +62,7 @@ class Profile(Learned):
         z = self._deviations(samples)
         if len(z) < FEWEST_TO_ALIGN or z.shape[1] < fewest_genes:
             return self.patients_differ(samples)
-        mean, sd = _moments(z)
+        mean, sd = moments(z)
         shift, ratio = np.median(np.abs(mean)), np.median(sd)
         if shift > 1:
             return f"its typical gene lies {shift:.1f} SD from the training mean"
@@ -108,7 +98,7 @@ class Alignment(Learned):
 
     @classmethod
     def learn(cls, position: int, features: Samples) -> "Alignment":
-        return cls(position, features.scale, features.genes, *_moments(features.values))
+        return cls(position, features.scale, features.genes, *moments(features.values))
 
     def apply(self, samples: Samples, like: Samples | None = None) -> Samples:
         """Give each gene its training mean and SD, judging by `like` or else by the samples."""
@@ -119,6 +109,6 @@ class Alignment(Learned):
                 f"alignment learns each gene's mean and SD, and needs {FEWEST_TO_ALIGN} "
                 f"or more samples; there are {len(basis)}"
             )
-        mean, sd = _moments(basis)
+        mean, sd = moments(basis)
         z = np.nan_to_num((values - mean) / np.where(sd > 0, sd, np.inf))
         return samples.with_values(self.mean + self.sd * z, scale=self.scale, genes=self.genes)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from lncsig_core import kernels
-from lncsig_core.data.arrays import Floats
+from lncsig_core.data.arrays import Bools, Floats
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.samples import Covariates
 from lncsig_core.errors import InputError, some
 from lncsig_core.kernels.types import Ties
 from lncsig_core.steps.context import Context
 from lncsig_core.steps.fit import LinearModel
+from lncsig_core.steps.screen import best
 
 Z95 = 1.959963984540054
 
@@ -21,6 +22,15 @@ def hazard_ratios(beta: Floats, se: Floats) -> dict[str, Any]:
     with np.errstate(over="ignore"):
         ratio, low, high = np.exp([beta, beta - Z95 * se, beta + Z95 * se])
     return {"hazard_ratio": ratio, "low": low, "high": high}
+
+
+def _culprits(flags: Any, size: Floats) -> Bools:
+    """One diverging coefficient drags others along, so only the largest few go at a time."""
+    aliased = np.isin(flags, [kernels.Flag.CONSTANT, kernels.Flag.COLLINEAR]) & (size == 0)
+    if aliased.any():
+        return aliased
+    flagged = flags != kernels.Flag.OK
+    return best(np.where(flagged, size, np.nan), 1 + int(flagged.sum()) // 10)
 
 
 def fit_cox(
@@ -38,9 +48,9 @@ def fit_cox(
         fit = kernels.cox_fit(
             np.hstack([design.values, values]), cohort.time, cohort.event, ties=ties
         )
-        usable = fit.usable[first:]
-        if usable.all():
+        if fit.usable[first:].all():
             break
+        usable = ~_culprits(fit.flags[first:], np.abs(fit.beta[first:]) * values.std(axis=0))
         context.log("gene", genes[~usable], "dropped", "constant, collinear or separated in Cox")
         context.note(f"dropped {some(genes[~usable], 3)}: constant, collinear or separated")
         genes, values = genes[usable], values[:, usable]

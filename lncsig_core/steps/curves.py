@@ -54,7 +54,7 @@ class CoxCurves(Curves):
 
     def median(self) -> Floats:
         reached = np.searchsorted(self.hazard, np.log(2) / self.risk)
-        return self.times[np.minimum(reached, len(self.times) - 1)]
+        return as_floats(self.times[np.minimum(reached, len(self.times) - 1)])
 
 
 @frozen(eq=False)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from lncsig_core.data.arrays import Floats, Names, as_floats, as_names
+from lncsig_core.data.arrays import Floats, Names, as_floats, as_names, by_column
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.samples import Samples
 from lncsig_core.steps.context import Context
@@ -40,7 +40,7 @@ class Model(Learned, ABC):
 
 def weighted_sum(values: Floats, weights: Floats) -> Floats:
     """Row by row: a matrix product rounds differently for a patient alone and in a batch."""
-    return as_floats(np.multiply(values, weights, order="C").sum(axis=1))
+    return by_column(lambda some: np.multiply(some.T, weights, order="C").sum(axis=1), values.T)
 
 
 @frozen(eq=False)

@@ -1,15 +1,16 @@
 """Gaps in expression and covariates, filled from the training patients."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from attrs import evolve, field, frozen, validators
 
-from lncsig_core.data.arrays import Floats, as_floats
+from lncsig_core.data.arrays import Floats, as_floats, by_column
 from lncsig_core.data.matrix import Matrix
-from lncsig_core.data.samples import Samples
+from lncsig_core.data.samples import Covariates, Samples
 from lncsig_core.errors import InputError
 from lncsig_core.steps.context import Context
 from lncsig_core.steps.learned import Learned
@@ -50,16 +51,16 @@ class Impute(Transform):
         return self.fills(samples.keep(kept))
 
     def fills(self, samples: Samples) -> Fill:
-        values = samples.values
-        if self.fill == "mean":
-            return Fill(samples.genes, np.nanmean(values, axis=0))
-        # Sorting puts gaps last, and is several times quicker than numpy's medians.
-        ordered = np.sort(values.T, axis=1)
-        known = len(values) - np.isnan(values).sum(axis=0)
-        genes = np.arange(len(known))
-        return Fill(
-            samples.genes, (ordered[genes, (known - 1) // 2] + ordered[genes, known // 2]) / 2
-        )
+        statistic = _medians if self.fill == "median" else partial(np.nanmean, axis=0)
+        return Fill(samples.genes, by_column(statistic, samples.values))
+
+
+def _medians(values: Floats) -> Floats:
+    """Sorting puts gaps last, and is several times quicker than numpy's medians."""
+    ordered = np.sort(values.T, axis=1)
+    known = len(values) - np.isnan(values).sum(axis=0)
+    genes = np.arange(len(known))
+    return as_floats(ordered[genes, (known - 1) // 2] + ordered[genes, known // 2]) / 2
 
 
 @frozen(eq=False)
@@ -103,8 +104,8 @@ class Coding(Learned):
         return Matrix(values, column.index, [f"{self.name}={level}" for level in contrasts])
 
 
-def learn_codings(samples: Samples) -> tuple[Coding, ...]:
-    return tuple(Coding.learn(column) for _, column in samples.covariates.items())
+def learn_codings(samples: Samples, covariates: Covariates = True) -> tuple[Coding, ...]:
+    return tuple(Coding.learn(samples.covariates[n]) for n in samples.covariate_names(covariates))
 
 
 def coded(samples: Samples, codings: Iterable[Coding]) -> Samples:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from attrs import Factory, define, evolve, frozen
 
-from lncsig_core.data.arrays import Floats
+from lncsig_core.data.arrays import Floats, Ints, Names
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.matrix import Scale
 from lncsig_core.errors import InputError
@@ -68,11 +68,13 @@ class Learner:
 
     identity: what the steps' random streams derive from.
     final: whether to record tables, and to make signatures fit for other cohorts.
+    rows: the training patients, if not all. They are copied out only while a chain needs them.
     """
 
     cohort: Cohort
     identity: tuple[object, ...] = (0,)
     final: bool = True
+    rows: Ints | None = None
     _wanted: Counter[tuple[str, ...]] = Factory(Counter)
     _stages: dict[tuple[str, ...], Stage] = Factory(dict)
 
@@ -95,11 +97,14 @@ class Learner:
         self._stages = {key: held for key, held in self._stages.items() if self._wanted[key] > 0}
         return self._finish(method, stage)
 
+    def _training(self, genes: Names) -> Cohort:
+        cohort = self.cohort.select(genes)
+        return cohort if self.rows is None else cohort.take(self.rows)
+
     def _start(self) -> Stage:
-        samples = self.cohort.samples
-        if not samples.genes.is_monotonic_increasing:
-            samples = samples.keep(samples.genes.argsort())
-        return Stage(self.cohort.with_samples(coded(samples, learn_codings(samples))))
+        genes = self.cohort.genes
+        cohort = self._training(genes if genes.is_monotonic_increasing else genes.sort_values())
+        return Stage(cohort.with_samples(coded(cohort.samples, learn_codings(cohort.samples))))
 
     def _context(self, steps: Sequence[Step]) -> Context:
         # Parameters and other steps stay out of the identity, so that like steps in rival
@@ -109,7 +114,7 @@ class Learner:
         return Context(identity, Record() if self.final else None)
 
     def _finish(self, method: Method, stage: Stage) -> Trained:
-        samples, outcome, model = self.cohort.samples, self.cohort.outcome, stage.model
+        samples, outcome, model = self.cohort.samples, stage.cohort.outcome, stage.model
         with blaming(method.fit):
             features = stage.cohort.samples.select(model.features)
             score = checked_score(model, features)
@@ -125,11 +130,11 @@ class Learner:
                 scales.insert(0, scale)
                 genes = mappings[0].genes
         unfilled = bool(mappings) and mappings[0].takes_gaps
-        inputs = Keep(genes) if unfilled else method.impute.fills(samples.select(genes))
+        inputs = Keep(genes) if unfilled else self._gaps(method, genes)
         signature = Signature(
             scale=samples.scale,
             mappings=(inputs, *mappings),
-            codings=tuple(c for c in learn_codings(samples) if c.name in model.covariates),
+            codings=learn_codings(features, model.covariates),
             model=model,
             cutoffs=cutoffs,
             baseline=None if own_curves else Baseline.learn(score, outcome),
@@ -139,9 +144,15 @@ class Learner:
         portable = self._portable(signature, [samples.scale, *scales])
         return Trained(portable, score, (*stage.records, context.record))
 
+    def _gaps(self, method: Method, genes: Names) -> Mapping:
+        """A fold's signature scores only this cohort, and needs no fills if that has no gaps."""
+        if self.final or np.isnan(self.cohort.samples.select(genes).values.sum()):
+            return method.impute.fills(self._training(genes).samples)
+        return Keep(genes)
+
     def _portable(self, signature: Signature, scales: list[Scale]) -> Signature:
         """Add what it takes to score other cohorts and files."""
-        samples, genes = self.cohort.samples, set(signature.genes)
+        samples, genes = self._training(self.cohort.genes).samples, set(signature.genes)
         signature = evolve(
             signature,
             summed_over=samples.summed_over if "library_size" in signature.needs else None,

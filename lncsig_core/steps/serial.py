@@ -69,7 +69,7 @@ def _unpack(dtype: str, shape: list[int], text: str) -> Any:
 
 
 @cache
-def _field_types(cls: type[Any]) -> dict[str, Any]:
+def _field_types(cls: Any) -> dict[str, Any]:
     hints = typing.get_type_hints(cls)
     return {field.alias: hints[field.name] for field in attrs.fields(cls)}
 
@@ -116,7 +116,9 @@ def _decode(data: Any, hint: Any, place: str, packed: bool) -> Any:
         return pd.DataFrame(columns)
     if attrs.has(hint):
         fields = dict(_checked(data, dict))
-        cls = _learned_type(fields.pop("type", None), hint) if issubclass(hint, Learned) else hint
+        cls: Any = (
+            _learned_type(fields.pop("type", None), hint) if issubclass(hint, Learned) else hint
+        )
         known = _field_types(cls)
         if strange := fields.keys() - known.keys():
             raise ValueError(f"unknown field '{min(strange)}'")

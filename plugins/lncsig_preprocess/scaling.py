@@ -4,7 +4,17 @@ import numpy as np
 from attrs import field, frozen
 from attrs import validators as must
 
-from lncsig_core import Context, Floats, GeneWise, Mapping, Samples, Transform, to_cpm, to_log2
+from lncsig_core import (
+    Context,
+    Floats,
+    GeneWise,
+    Mapping,
+    Samples,
+    Transform,
+    moments,
+    to_cpm,
+    to_log2,
+)
 
 
 @frozen(eq=False)
@@ -85,7 +95,7 @@ class Zscore(Transform):
     clip: float | None = field(default=None, validator=must.optional(must.gt(0)))
 
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
-        mean, sd = samples.values.mean(axis=0), samples.values.std(axis=0, ddof=1)
-        varies = sd > 1e-12 * np.abs(mean)  # the mean of equal values need not round to them
+        mean, sd = moments(samples.values)
+        varies = sd > 0
         context.log("gene", samples.genes[~varies], "dropped", "constant")
         return Standardized(samples.genes[varies], mean[varies], sd[varies], self.clip)

@@ -10,7 +10,7 @@ from lncsig_core import Cohort, Context, Fit, LinearModel, Model, Names
 from lncsig_sksurv.trees import Trees
 
 COUNT = [must.ge(1), must.le(100_000)]
-SHARE = [must.gt(0), must.le(1)]
+SHARE = [must.gt(0.0), must.le(1.0)]
 
 
 @frozen

@@ -1,0 +1,111 @@
+"""Where fits run: in threads, in processes, or on a dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any, TypeAlias
+
+import joblib
+from attrs import field, frozen
+from threadpoolctl import threadpool_limits
+
+from lncsig_core.engine.fitting import Fitted, Inputs, fit_split
+from lncsig_core.engine.splits import Split
+from lncsig_core.errors import InputError
+from lncsig_core.registry.local import LOCAL
+from lncsig_core.steps.method import Method
+
+Done: TypeAlias = tuple[tuple[int, ...], dict[str, Fitted | str]]  # a split's identity and fits
+
+LARGE_MATRIX = 2**28
+SPARE_MEMORY = 600 * 2**20  # of a gigabyte, what Python and its libraries leave
+
+
+@frozen(eq=False)
+class Task:
+    split: Split
+    methods: dict[str, Method]
+
+    @property
+    def holds_gil(self) -> bool:
+        return any(step.holds_gil for method in self.methods.values() for step in method.walk())
+
+    @property
+    def portable(self) -> bool:
+        """Another process cannot import a plugin that was loaded from a file."""
+        steps = (step for method in self.methods.values() for step in method.walk())
+        return not any(type(step).__module__.startswith(LOCAL) for step in steps)
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """BLAS on one thread: cores go to folds, and sums never depend on the number of workers."""
+    import scipy.linalg  # noqa: F401 (its BLAS can be limited only once it is loaded)
+
+    limits: AbstractContextManager[Any] = threadpool_limits(1)
+    return limits
+
+
+def _work(inputs: Inputs, task: Task, remote: bool) -> Done:
+    if remote:
+        one_thread()  # and left so, since the worker's other threads may be fitting too
+    return task.split.identity, fit_split(inputs, task.split, task.methods)
+
+
+@frozen
+class Workers:
+    """`cluster` is a dask scheduler's address, or a cluster or client object."""
+
+    jobs: int | None = field(default=None)
+    cluster: Any = None
+
+    @jobs.validator
+    def _positive(self, _: object, jobs: int | None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs must be 1 or more, not {jobs}")
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or int(joblib.cpu_count())
+
+    def run(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
+        """Each task's fits, as they finish."""
+        jobs = self.jobs or min(self.cores, _affordable(inputs.train.values.nbytes))
+        here, away = [], []
+        for task in tasks:
+            wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
+            (away if wanted and task.portable else here).append(task)
+        yield from _in_parallel(inputs, here, jobs, "threading")
+        if self.cluster is None:
+            yield from _in_parallel(inputs, away, jobs, "loky")
+        elif away:
+            with ExitStack() as stack:
+                client = self._client(stack)
+                stack.enter_context(joblib.parallel_config("dask", client=client, scatter=[inputs]))
+                yield from _in_parallel(inputs, away, self.jobs or -1, None)
+
+    def _client(self, stack: ExitStack) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("a cluster needs dask: install lncsig's `cluster` extra") from None
+        try:
+            given = isinstance(self.cluster, Client)
+            client = (
+                self.cluster if given else stack.enter_context(Client(self.cluster, timeout=15))
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach the cluster {self.cluster}: {error}") from None
+        client.wait_for_workers(1)  # a batch queue may take its time to start one
+        return client
+
+
+def _affordable(matrix: int) -> int:
+    """A fit holds up to two copies of the matrix; all together stay under four and a gigabyte."""
+    return max((3 * matrix + SPARE_MEMORY) // (2 * matrix), 1) if matrix > LARGE_MATRIX else 2**16
+
+
+def _in_parallel(
+    inputs: Inputs, tasks: list[Task], jobs: int, backend: str | None
+) -> Iterator[Done]:
+    if tasks:
+        parallel = joblib.Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)
+        yield from parallel(joblib.delayed(_work)(inputs, t, backend != "threading") for t in tasks)

@@ -1,0 +1,36 @@
+import logging
+import os
+
+from distributed import Client, LocalCluster
+
+import lncsig_core
+from support import QUICK, Fatal, files_of, run, spec
+
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "processes": True,
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+}
+
+
+def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path):
+    fatal = {"fatal": {"marker": str(tmp_path / "alive")}}
+    methods = {"quick": QUICK, "ridge": "ridge", "fatal": QUICK | {"transform": [fatal, "log2"]}}
+    with lncsig_core.using(Fatal):
+        run(methods, out=tmp_path / "here")
+        (tmp_path / "alive").touch()
+        with (
+            LocalCluster(
+                n_workers=2, threads_per_worker=1, silence_logs=logging.CRITICAL, **LOOPBACK
+            ) as cluster,
+            Client(cluster) as client,
+        ):
+            before = set(client.run(os.getpid).values())
+            result = lncsig_core.run(
+                spec(methods), tmp_path / "there", cluster=cluster.scheduler_address
+            )
+            assert before - set(client.run(os.getpid).values())
+    assert not result.failures
+    assert not (tmp_path / "alive").exists()
+    assert files_of(tmp_path / "there") == files_of(tmp_path / "here")

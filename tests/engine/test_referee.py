@@ -1,0 +1,58 @@
+"""Added value, nulls and stability, against simulated truth."""
+
+import pytest
+
+from support import QUICK, run, scores, simulation
+
+DENSE = {"ridge": "ridge"}
+
+
+def added(methods, **settings):
+    cohorts = simulation(patients=300, clinical_effect=0.6, **settings).cohorts
+    result = run(methods, cohorts, covariates=["age", "stage"], combine={})
+    return result, result.added_value.iloc[0]
+
+
+def test_the_clinical_baseline_runs_unasked_and_a_real_score_adds_to_it():
+    result, row = added({"quick": QUICK})
+    assert set(result.leaderboard.method) == {"quick", "clinical"}
+    assert row.combined > max(row.alone, row.clinical)
+    assert row.low > 0
+
+
+def test_an_overfitted_score_does_not_crowd_out_the_covariates():
+    result, row = added(DENSE, effect=0, genes=400)
+    assert result.leaderboard.set_index("method").apparent["ridge"] > 0.7
+    assert row.combined == pytest.approx(row.clinical, abs=0.02)
+    assert row.low <= 0
+
+
+def test_nulls_find_signal():
+    nulls = run(nulls={"permutations": 19, "random_signatures": 19}).nulls.set_index("null")
+    assert nulls.p.tolist() == [0.05, 0.05]
+    assert nulls["mean"]["permutation"] == pytest.approx(0.5, abs=0.04)
+
+
+def test_nulls_find_nothing_in_noise():
+    settings = {"effect": 0, "clinical_effect": 0}
+    found = [
+        run(None, simulation(seed=seed, **settings).cohorts, nulls={"permutations": 9}).nulls.p[0]
+        for seed in range(8)
+    ]
+    assert 0.3 < sum(found) / len(found) < 0.8
+
+
+def test_a_signature_of_all_genes_has_no_random_rivals():
+    row = run(DENSE, nulls={"random_signatures": 5}).nulls.iloc[0]
+    assert row.draws == 0
+    assert "too few other genes" in row.note
+
+
+def test_stability_and_overlap():
+    two = QUICK | {"screen": {"cox": {"top": 2}}}
+    result = run({"quick": QUICK, "two": two}, simulation(patients=300).cohorts)
+    table = result.stability[result.stability.method == "quick"].set_index("gene")
+    assert table.frequency[simulation(patients=300).planted].tolist() == [1, 1]
+    assert table.frequency.sum() == pytest.approx(4)
+    assert result.overlap.iloc[0].tolist() == ["quick", "two", 2, 0.5]
+    assert len(scores(result)) == 300

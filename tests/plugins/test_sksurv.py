@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from attrs import frozen
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sksurv.metrics import integrated_brier_score
+from sksurv.util import Surv
+
+import lncsig_core
+from lncsig_core import Context, Fit, Model, make_method, to_log2
+from lncsig_core.conformance.cases import small_cohort
+from lncsig_sksurv.estimator import SignatureEstimator
+from support import QUICK, files_of, resampled_c, run, scores, simulation
+
+DRAWN = simulation(normals=90).drawn["discovery"]
+X = DRAWN.matrices["expression"].T.assign(library_size=DRAWN.clinical.library_size.to_numpy())
+Y = Surv.from_arrays(DRAWN.clinical.event == 1, DRAWN.clinical.time)
+LEARNERS = {"forest": {"trees": 10}, "boosting": {"trees": 20}, "svm": {}}
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_plain_model_predicts_as_the_learner_does(name):
+    cohort = small_cohort(1, 80)
+    samples = to_log2(cohort.samples)
+    step = make_method({"fit": {name: LEARNERS[name]}}).fit
+    model = step(cohort.with_samples(samples), Context())
+    learner = step.estimator(int(Context().rng.integers(2**31)))
+    learner.fit(samples.values.copy(), Surv.from_arrays(cohort.event, cohort.time))
+    fresh = to_log2(small_cohort(2, 60).samples)
+    np.testing.assert_allclose(model(fresh), learner.predict(fresh.values.copy()), atol=1e-9)
+
+
+def test_learners_find_signal_alike_in_one_process_or_two(tmp_path):
+    methods = {name: QUICK | {"fit": {name: settings}} for name, settings in LEARNERS.items()}
+    assert (resampled_c(run(methods, out=tmp_path / "1", jobs=1)) > 0.65).all()
+    run(methods, out=tmp_path / "2", jobs=2)
+    assert files_of(tmp_path / "1") == files_of(tmp_path / "2")
+
+
+@frozen(eq=False)
+class Opaque(Model):
+    exportable = False
+    function: object
+
+    def score(self, samples):
+        return self.function(samples.values)
+
+
+@frozen
+class Unsaved(Fit):
+    name = "unsaved"
+
+    def fit(self, cohort, context):
+        return Opaque(cohort.genes, lambda values: values[:, 0])
+
+
+def test_a_model_that_is_not_plain_data_is_marked(tmp_path):
+    with lncsig_core.using(Unsaved):
+        results = [run({"m": QUICK | {"fit": "unsaved"}}, out=tmp_path) for _ in range(2)]
+    assert not (tmp_path / "signatures").exists()
+    assert "not exportable" in json.loads((tmp_path / "manifest.json").read_text())["notes"][0]
+    assert results[1].timings["fits_computed"] == 0
+    pd.testing.assert_frame_equal(results[0].metrics, results[1].metrics)
+
+
+def test_it_skips_only_the_saving_check():
+    table = lncsig_core.check_plugin(Unsaved)
+    assert table.check[table.result == "skipped"].tolist() == ["survives_saving"]
+
+
+def test_a_method_as_an_estimator_scores_as_in_a_run():
+    estimator = clone(SignatureEstimator(QUICK, scale="counts")).fit(X, Y)
+    assert estimator.predict(X).tolist() == scores(run(), basis="apparent").score.tolist()
+    assert estimator.predict(X.iloc[[3], ::-1])[0] == estimator.predict(X)[3]
+    times = np.quantile(Y["time"], [0.2, 0.5, 0.8])
+    survival = np.array([curve(times) for curve in estimator.predict_survival_function(X)])
+    assert integrated_brier_score(Y, Y, survival, times) < 0.2
+
+
+def test_it_works_in_scikit_learns_model_selection():
+    logged = np.log2(X.iloc[:, :-1].to_numpy() + 1)
+    search = GridSearchCV(
+        SignatureEstimator(), {"method": ["cox-lasso", {"random": {"size": 1}}]}, cv=3
+    )
+    assert search.fit(logged, Y).best_params_ == {"method": "cox-lasso"}
+    layers = {"normal": DRAWN.matrices["normal"].T}
+    with_normals = SignatureEstimator("lncrindiv", scale="counts", layers=layers)
+    assert cross_val_score(with_normals, X, Y, cv=KFold(3), error_score="raise").mean() > 0.5
