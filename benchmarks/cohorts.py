@@ -73,7 +73,8 @@ def run(options: argparse.Namespace, name: str, **spec: Any) -> lncsig_core.Resu
 
 
 def harrell(table: pd.DataFrame, basis: str) -> pd.DataFrame:
-    return table[(table["metric"] == "harrell_c") & (table["basis"] == basis)]
+    main_endpoint = ~table["cohort"].str.contains(":")
+    return table[(table["metric"] == "harrell_c") & (table["basis"] == basis) & main_endpoint]
 
 
 def margins(result: lncsig_core.Result, basis: str) -> pd.DataFrame:
