@@ -1,6 +1,7 @@
 """Numbers and names as a reader wants them."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def estimate(value: float, low: float, high: float, digits: int = 3) -> str:
 def p_value(p: float) -> str:
     if pd.isna(p):
         return ""
-    return f"{p:#.2g}" if p >= 0.001 else f"{p:.1e}" if p > 0 else "0"
+    return f"{p:#.2g}" if p >= 0.00095 else f"{p:.1e}" if p > 0 else "0"
 
 
 def p_phrase(p: float) -> str:
@@ -58,9 +59,14 @@ def listed(phrases: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def short(name: str, most: int = 32) -> str:
+def short(name: str, most: int = 56) -> str:
     """A name cut in the middle to fit a figure, as a grid's names differ at both ends."""
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def room(names: Iterable[str]) -> float:
+    """About how many inches the longest of these names takes in a figure."""
+    return 0.062 * max(len(short(name)) for name in names)
 
 
 def heading(column: object) -> str:

@@ -18,7 +18,7 @@ from lncsig_core.report.characteristics import (
 )
 from lncsig_core.report.layout import Block, Listing, Plot, Section
 from lncsig_core.report.style import FAINT
-from lncsig_core.steps.outputs import Chart, Table
+from lncsig_core.steps.outputs import Chart, Table, numbered
 
 MOST_VARIABLES = 10  # beyond the covariates, which are always shown
 LINE = 0.16  # inches
@@ -92,7 +92,8 @@ def _variables(dataset: Dataset) -> pd.DataFrame:
             and pattern.tobytes() not in patterns
         ):
             table[str(name)] = column.reset_index(drop=True)
-    return table.assign(event=np.where(cohort.event, "yes", "no"))
+    table.insert(0, numbered("event", table), np.where(cohort.event, "yes", "no"))
+    return table
 
 
 def _table_one(result: Result) -> Listing:
@@ -150,7 +151,7 @@ def _boxes(rows: pd.DataFrame) -> tuple[str, str, str]:
         for row in excluded
     ]
     return (
-        f"{short(first.cohort)}\n{counted(first.patients, 'patient')} {first.detail}",
+        f"{short(first.cohort, 32)}\n{counted(first.patients, 'patient')} {first.detail}",
         "\n".join(reasons) or "none excluded",
         f"{counted(last.patients, 'patient')}\n{last.detail}",
     )

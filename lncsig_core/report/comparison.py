@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from lncsig_core.engine.result import Result
+from lncsig_core.errors import some
 from lncsig_core.output.files import file_path
 from lncsig_core.report import intervals
 from lncsig_core.report.cells import MEASURES, estimate, fixed, measure, p_value, span
 from lncsig_core.report.factors import factor_predictions
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
-from lncsig_core.report.lineup import compared, method_colours, ranked, settings
+from lncsig_core.report.lineup import compared, first_methods, method_colours, ranked, settings
 from lncsig_core.report.overlays import overlay_chart
 from lncsig_core.steps.outputs import Table
 
@@ -29,13 +30,24 @@ def comparison_section(result: Result) -> Section:
         if cohort in main:
             found = [*_forest(result, rows, cohort, basis), *found, *_curves(result, cohort, basis)]
         found += _measures(result, rows, f"{basis}, {cohort}")
+        found = [*_caveats(result, cohort), *found]
         folded = cohort not in main or place > 2
         blocks.append(Section(f"In {cohort} ({basis})", found, folded=folded))
     return Section("Comparison", blocks or ["No method finished."], "comparison")
 
 
-def _first_methods(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["method"].isin(table["method"].unique()[: intervals.MOST_ROWS])]
+def _caveats(result: Result, cohort: str) -> Iterator[str]:
+    if cohort in result.study.aligned:
+        yield (
+            f"This cohort was aligned with training, as {result.study.aligned[cohort]}. Its risk "
+            "groups and calibration assume that it has the training cohort’s mix of patients."
+        )
+    methods: dict[str, list[str]] = {}
+    for method in result.leaderboard["method"]:
+        methods.setdefault(result.study.caveats[method], []).append(method)
+    for caveat, names in methods.items():
+        if caveat:
+            yield f"Caveat for {some(names, 4)}: {caveat.rstrip('.')}."
 
 
 def _across_cohorts(result: Result) -> Iterator[Block]:
@@ -50,7 +62,7 @@ def _across_cohorts(result: Result) -> Iterator[Block]:
     }
     if sum(len(column) > 0 for column in columns.values()) > 1:
         data = ranked(result, pd.DataFrame(columns).rename_axis("method").reset_index())
-        chart = intervals.heatmap_chart(_first_methods(data))
+        chart = intervals.heatmap_chart(*first_methods(result, data))
         yield Plot(chart, chart.name, " and ".join(dict.fromkeys(b for _, b in held_out)))
     pooled = ranked(result, result.external, endpoint="")
     if len(pooled := pooled[pooled["metric"].isin(["harrell_c", "hazard_ratio"])]):
@@ -79,8 +91,8 @@ def _forest(result: Result, rows: pd.DataFrame, cohort: str, basis: str) -> Iter
         ):
             nulls[names[len(names) // 2]] = null
     if nulls:
-        drawn = _first_methods(rows[rows["measure"].isin(nulls)])
-        caption = "Lines are 95% intervals, and the dashed line is chance."
+        drawn, cut = first_methods(result, rows[rows["measure"].isin(nulls)])
+        caption = "Lines are 95% intervals, and the dashed line is chance." + cut
         if "hazard_ratio" in set(drawn["metric"]):
             caption += " Hazard ratios set the highest risk group against the lowest."
         data = drawn[["method", "measure", "value", "low", "high", "patients", "events", "note"]]
@@ -105,7 +117,7 @@ def _measures(result: Result, rows: pd.DataFrame, basis: str) -> Iterator[Block]
         }
         names = rows.sort_values("metric", key=lambda m: m.map(order), kind="stable")["measure"]
         data = pd.DataFrame(shown, [*names.unique(), COUNTS]).reset_index(names=" ")
-        blank = rows[rows["value"].isna()]["note"].unique()
+        blank = rows[rows["value"].isna()]["note"].str.split("; ").str[0].unique()
         caption = "With 95% intervals." + (f" Blanks: {'; '.join(blank)}." if len(blank) else "")
         table = Table("metrics", "", data, caption)
         listing = Listing(table, "metrics.csv", basis, most=len(data), verbatim=True)

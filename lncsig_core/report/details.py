@@ -1,8 +1,9 @@
 """Each method's own part of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
+from attrs import evolve
 
 from lncsig_core.engine.analyses import Finding
 from lncsig_core.engine.result import Result
@@ -31,11 +32,23 @@ def methods_section(result: Result) -> Section:
         fitted, held_out = result.final[method], fixed(board.loc[method, "resampled"])
         gist = "empty" if fitted.empty else counted(len(fitted.genes), "gene")
         gist += f", held-out C {held_out}" if held_out else ""
-        found = list(_method(result, method))
+        found = _with_caveat(_method(result, method), result.study.caveats[method])
         blocks.append(Section(method, found, anchor, True, gist, colours[method]))
     if others := [method for method in board.index if method not in result.detailed]:
         blocks.append(_others(result, board.loc[others]))
     return Section("Signatures", blocks or ["No method finished."], "signatures")
+
+
+def _with_caveat(blocks: Iterable[Block], caveat: str) -> list[Block]:
+    """A caveat goes into each figure's own file, which may travel without the page."""
+    marked: list[Block] = []
+    for block in blocks:
+        if caveat and isinstance(block, Plot):
+            block = evolve(block, basis=f"{block.basis}. Caveat: {caveat}")
+        elif caveat and isinstance(block, Section):
+            block = evolve(block, blocks=_with_caveat(block.blocks, caveat))
+        marked.append(block)
+    return marked
 
 
 def _others(result: Result, board: pd.DataFrame) -> Section:

@@ -10,17 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, NullLocator
 
-from lncsig_core.report.cells import fixed, short
+from lncsig_core.report.cells import fixed, room, short
 from lncsig_core.report.style import FAINT, INK, RULE
 from lncsig_core.steps.outputs import Chart
 
-MOST_ROWS = 25
 ROW = 0.24  # inches
 Colours = Mapping[str, str]
 
 
 def _rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [short(name, 40) for name in names])
+    axes.set_yticks(range(len(names)), [short(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -41,15 +40,14 @@ def _key(figure: Figure, entries: Mapping[str, Mapping[str, str]]) -> None:
     figure.legend(marks, list(entries), loc="outside upper right", ncols=len(marks))
 
 
-def optimism_chart(board: pd.DataFrame, colours: Colours) -> Chart:
-    data = board[["method", "apparent", "resampled", "low", "high", "optimism"]].head(MOST_ROWS)
+def optimism_chart(board: pd.DataFrame, colours: Colours, cut: str) -> Chart:
+    data = board[["method", "apparent", "resampled", "low", "high", "optimism"]]
     caption = (
         "Apparent figures come from the patients that a signature was learned on. The gap to the "
         "held-out figure is its optimism. The dashed line is chance."
     )
-    if len(board) > len(data):
-        caption += f" These are the first {len(data)} of {len(board):,} methods."
-    size = (7.5, 0.95 + ROW * len(data))
+    caption += cut
+    size = (6.8 + room(data["method"]), 0.95 + ROW * len(data))
     draw = partial(_draw_optimism, colours)
     return Chart("optimism", "Apparent against held-out performance", data, draw, caption, size)
 
@@ -80,7 +78,7 @@ def forest_chart(
 
     A measure whose null is 1 is a ratio, and gets a log axis.
     """
-    size = (min(3.8 + 2.0 * len(nulls), 9.8), 0.65 + ROW * data["method"].nunique())
+    size = (2.0 + room(data["method"]) + 2.0 * len(nulls), 0.65 + ROW * data["method"].nunique())
     return Chart(name, title, data, partial(_draw_forest, nulls, colours), caption, size)
 
 
@@ -114,7 +112,10 @@ def _ratio_ticks(low: float, high: float) -> list[float]:
 def null_chart(data: pd.DataFrame, colours: Colours) -> Chart:
     """`data` has method, null, observed and a row for each `draw`."""
     caption = "Grey marks are the held-out C of each draw; the dot is the method’s own."
-    size = (3.5 + 2.5 * data["null"].nunique(), 0.9 + 1.3 * ROW * data["method"].nunique())
+    size = (
+        2.5 + room(data["method"]) + 2.5 * data["null"].nunique(),
+        0.9 + 1.3 * ROW * data["method"].nunique(),
+    )
     return Chart("nulls", "What chance gives", data, partial(_draw_nulls, colours), caption, size)
 
 
@@ -152,13 +153,14 @@ def _draw_genes(colours: Colours, figure: Figure, data: pd.DataFrame) -> None:
         _rows(axes, [short(gene, 22) for gene in rows["gene"]])
         axes.tick_params(axis="y", labelsize=7.5)
         axes.set(xlim=(0, 1), ylim=(methods.size().max() - 0.4, -0.6), xticks=[0, 0.5, 1])
-        axes.set(title=short(method, 28), xlabel="Share of folds")
+        axes.set_title(short(method, 44), size=9 if len(method) < 30 else 7)
+        axes.set_xlabel("Share of folds")
 
 
-def heatmap_chart(data: pd.DataFrame) -> Chart:
+def heatmap_chart(data: pd.DataFrame, cut: str) -> Chart:
     """`data` has method, and a column of Harrell's C for each cohort."""
-    size = (min(2.6 + 1.1 * (data.shape[1] - 1), 10), 0.6 + ROW * len(data))
-    caption = "Blue is better than chance and red worse. A blank was not held out."
+    size = (room(data["method"]) + min(1.6 + 1.1 * (data.shape[1] - 1), 9), 0.6 + ROW * len(data))
+    caption = "Blue is better than chance and red worse. A blank was not held out." + cut
     return Chart("cohorts", "Harrell’s C in each cohort", data, _draw_heatmap, caption, size)
 
 

@@ -19,7 +19,7 @@ class Plot:
 
 @frozen(eq=False)
 class Listing:
-    """A table, of which `most` rows are shown.
+    """A table, of which about `most` rows are shown.
 
     file: the CSV that holds it all. The report writes that file only if `save` is set.
     nested: whether the first column names groups of rows, and is shown once for each.
@@ -36,6 +36,12 @@ class Listing:
     verbatim: bool = False
     links: Mapping[str, str] = Factory(dict)
     colours: Mapping[str, str] = Factory(dict)
+
+    @property
+    def shown(self) -> int:
+        """A table is not cut for the sake of a few rows."""
+        rows = len(self.table.data)
+        return rows if rows <= 1.35 * self.most else self.most
 
 
 @frozen

@@ -9,10 +9,11 @@ from lncsig_core.report.style import INK
 
 # Tol's muted palette: safe for colour-blind readers, and unlike the one that risk groups take.
 METHODS = (
-    *("#332288", "#CC6677", "#117733", "#88CCEE", "#882255"),
-    *("#DDCC77", "#44AA99", "#999933", "#AA4499"),
+    *("#882255", "#44AA99", "#DDCC77", "#332288", "#CC6677"),
+    *("#88CCEE", "#117733", "#999933", "#AA4499"),
 )
 OTHERS = "#8c959f"
+MOST_ROWS = 20
 
 
 def method_colours(result: Result) -> dict[str, str]:
@@ -39,6 +40,14 @@ def ranked(result: Result, table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
     places = {method: place for place, method in enumerate(result.leaderboard["method"])}
     table = table[table["method"].isin(places)]
     return table.sort_values("method", key=lambda names: names.map(places), kind="stable")
+
+
+def first_methods(result: Result, table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows that a figure has room for, and a sentence for its caption if some are left out."""
+    methods = table["method"].unique()
+    kept = table[table["method"].isin([*methods[:MOST_ROWS], *compared(result)])]
+    shown = kept["method"].nunique()
+    return kept, f" It shows {shown} of {len(methods):,} methods." * (shown < len(methods))
 
 
 def settings(result: Result) -> list[tuple[str, str]]:

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from lncsig_core.report.cells import short
+from lncsig_core.report.cells import room, short
 from lncsig_core.report.style import FAINT
 from lncsig_core.steps.outputs import Chart, Overlay, Table
 
-ACROSS, WIDTH = 3, 9.0  # panels in a row, and inches
+ACROSS, WIDTH = 3, 8.4  # panels in a row, and inches
 FEW_POINTS = 8
 
 
@@ -30,7 +30,7 @@ def overlay_chart(
     panels = data[table.overlay.panels].nunique()
     height = max(2.7 * -(-panels // ACROSS), 0.2 * (len(lines) + len(table.overlay.guides) + 1))
     caption = table.caption + (" Grey lines are single clinical factors." if factors else "")
-    size = (WIDTH if panels > 1 else 5.8, height)
+    size = ((WIDTH if panels > 1 else 5.0) + room(data["name"]), height)
     return Chart(
         table.name, table.title, data, partial(_draw, table.overlay, colours), caption, size
     )
@@ -52,7 +52,7 @@ def _draw(overlay: Overlay, colours: Mapping[str, str], figure: Figure, data: pd
         for (kind, name), line in rows.groupby(["kind", "name"], sort=False):
             dots: dict[str, Any] = {"marker": "o", "ms": 3} if len(line) <= FEW_POINTS else {}
             (drawn,) = axes.plot(line[overlay.x], line[overlay.y], **(dots | styles[kind, name]))
-            key[kind, name] = drawn, short(name, 26)
+            key[kind, name] = drawn, short(name)
         guides |= _guides(axes, overlay, rows)
         axes.locator_params(nbins=5)
         axes.set(title=overlay.title(panel), xlabel=overlay.x_label)

@@ -107,7 +107,7 @@ def _runs(blocks: list[Block]) -> list[tuple[bool, list[Block]]]:
 
 
 def _grid(listing: Listing) -> dict[str, object]:
-    shown = listing.table.data.head(listing.most)
+    shown = listing.table.data.head(listing.shown)
     columns = [cells(column) for _, column in shown.items()]
     if listing.nested:
         columns[0] = [

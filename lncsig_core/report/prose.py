@@ -36,15 +36,20 @@ def _described(steps: Iterable[Step]) -> str:
 
 def method_paragraph(result: Result, method: str) -> str:
     entry, fitted, train = result.spec.methods[method], result.final[method], result.study.train
-    opening = f"The {method} signature was learned from {counted(fitted.trained_on, 'patient')}"
-    opening += f" of {train.name}"
-    if entry.recipe and entry.recipe.citation:
-        changed = " with changed settings" if entry.recipe.method != entry.method else ""
-        opening += f", following a published recipe{changed} [{entry.recipe.citation.rstrip('.')}]"
-    steps = " ".join(
-        f"({place}) {_described([step])}" for place, step in enumerate(entry.method.steps, start=1)
-    )
-    return f"{opening}, in these steps. {steps} It reads {counted(len(fitted.genes), 'gene')}."
+    patients, recipe = f"{counted(fitted.trained_on, 'patient')} of {train.name}", entry.recipe
+    text = f"The {method} signature was learned from {patients}"
+    if recipe and recipe.published:
+        text = f"The {method} signature is a published one, set up on {patients}"
+    if recipe and recipe.citation:
+        changed = ", with changed settings" if recipe.method != entry.method else ""
+        text += f", following [{recipe.citation.rstrip('.')}]{changed}"
+    sentences = [f"{text}. Its steps were these."]
+    for place, step in enumerate(entry.method.steps, start=1):
+        sentences.append(f"({place}) {_described([step])}")
+        # Its notes say, among other things, whether it was skipped.
+        notes = (note.partition(": ") for note in dict.fromkeys(fitted.reported.notes))
+        sentences += [f"Here: {note.rstrip('.')}." for name, _, note in notes if name == step.name]
+    return " ".join([*sentences, f"The signature reads {counted(len(fitted.genes), 'gene')}."])
 
 
 def testing_paragraphs(result: Result) -> list[str]:

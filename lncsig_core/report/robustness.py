@@ -26,7 +26,8 @@ def _nulls(result: Result, basis: str) -> Iterator[Block]:
     if not result.null_draws:
         yield (
             "No method was set against shuffled outcomes or random genes. The spec line "
-            "“nulls: {permutations: 100, random_signatures: 100}” does both."
+            "“nulls: {permutations: 100, random_signatures: 100}” does both, at the cost of a "
+            "hundred times the fits."
         )
         return
     draws = [

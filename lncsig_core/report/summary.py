@@ -7,7 +7,7 @@ from lncsig_core.report.cells import counted, fixed, span
 from lncsig_core.report.details import anchors
 from lncsig_core.report.intervals import optimism_chart
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
-from lncsig_core.report.lineup import method_colours
+from lncsig_core.report.lineup import MOST_ROWS, first_methods, method_colours
 from lncsig_core.report.verdict import verdict
 from lncsig_core.steps.outputs import Table
 
@@ -19,7 +19,8 @@ def summary_section(result: Result) -> Section:
         blocks.append(_leaderboard(result))
     if board["apparent"].notna().any():
         bases = "apparent and resampled" if board["resampled"].notna().any() else "apparent"
-        chart = optimism_chart(board, method_colours(result))
+        rows, cut = first_methods(result, board)
+        chart = optimism_chart(rows, method_colours(result), cut)
         blocks.append(Plot(chart, chart.name, f"{bases}, {train}"))
     if result.failures:
         failed = [Failure(name, cause) for name, cause in result.failures.items()]
@@ -67,7 +68,7 @@ def _leaderboard(result: Result) -> Listing:
     return Listing(
         Table("leaderboard", "Leaderboard", filled, caption),
         "leaderboard.csv",
-        most=20,
+        most=MOST_ROWS,
         links={method: f"#{anchor}" for method, anchor in anchors(result).items()},
         colours=method_colours(result),
     )

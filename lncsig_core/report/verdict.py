@@ -11,6 +11,7 @@ from lncsig_core.inference.winner import Winner
 from lncsig_core.report.cells import counted, fixed, listed, p_phrase, span
 
 CHANCE = 0.5
+SLIGHT = 0.02  # a larger gain in C is not called nothing, even if it is not significant
 NULLS = {"permutation": "shuffled outcomes", "random_signatures": "random genes"}
 
 
@@ -31,9 +32,11 @@ def verdict(result: Result) -> list[str]:
         return [*found, *_failed(result)]
     # If the clinical factors win, the reader still wants to know about the best signature.
     best = next((m for m in signatures if pd.notna(board.loc[m, "rank"])), winner.method)
+    figure = fixed(board.loc[best, "resampled"], 2)
+    runner_up = [f"The best signature is {best} ({figure})."] if best != winner.method else []
     paragraphs = [
         _ranking(result, winner, board),
-        _lead(winner, board),
+        [*_lead(winner, board), *runner_up],
         _added(result, best),
         _optimism(result, best, board),
         _external(result, best),
@@ -72,7 +75,7 @@ def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[st
 def _lead(winner: Winner, board: pd.DataFrame) -> Iterator[str]:
     rivals = board[board["rank"].notna()].drop(winner.method)
     if tied := list(rivals.index[rivals["tied_with_best"]]):
-        names = some(tied, 3) if len(tied) > 4 else listed(tied)
+        names = f"{len(tied):,} other methods" if len(tied) > 4 else listed(tied)
         yield f"Its lead may be luck: {names} cannot be told from it."
     elif len(rivals):
         yield (
@@ -92,9 +95,14 @@ def _added(result: Result, method: str) -> Iterator[str]:
     if rows.empty:
         yield f"What {method} adds to the clinical factors ({factors}) was not estimated."
     for row in rows.itertuples():
-        adds = "adds" if row.difference > 0 and row.p_adjusted < ALPHA else ""
+        if row.difference > 0 and row.p_adjusted < ALPHA:
+            claim = f"{method} adds"
+        elif row.difference > SLIGHT:
+            claim = f"These data do not settle whether {method} adds"
+        else:
+            claim = f"As far as these data show, {method} adds nothing"
         yield (
-            f"{method} {adds or 'adds nothing that can be shown'} to the clinical factors "
+            f"{claim} to the clinical factors "
             f"({factors}): C is {fixed(row.clinical, 2)} with them alone and "
             f"{fixed(row.combined, 2)} with both (95% CI of the gain {span(row.low, row.high, 2)}, "
             f"adjusted {p_phrase(row.p_adjusted)})."

@@ -1,0 +1,33 @@
+import threading
+
+import numpy as np
+import pandas as pd
+
+from lncsig_core import Chart
+from lncsig_core.report import workers
+from lncsig_core.report.figures import render
+from lncsig_core.report.layout import Plot
+
+
+def cloud(points):
+    def draw(figure, data):
+        figure.subplots(subplot_kw={"xscale": "log"}).scatter(data.x, data.x)
+
+    return Chart("cloud", "Cloud", pd.DataFrame({"x": np.geomspace(0.01, 10, points)}), draw)
+
+
+def test_dense_scatters_become_pixels_and_log_labels_are_plain():
+    sparse, dense = (render(cloud(points), "apparent", ["svg"])["svg"] for points in (50, 5000))
+    assert b"<image" in dense and b"<image" not in sparse
+    assert b">0.01</text>" in sparse and b"mathdefault" not in sparse
+
+
+def test_workers_give_the_same_files_even_for_a_chart_that_cannot_be_sent(monkeypatch):
+    monkeypatch.setattr(workers, "FIGURES_A_WORKER", 1)
+    lock = threading.Lock()
+    locked = Chart(
+        "locked", "", pd.DataFrame(), lambda figure, _: figure.subplots().set_title(lock.locked())
+    )
+    plots = [Plot(chart, "", "apparent") for chart in (cloud(9), cloud(20), locked, cloud(2000))]
+    alone, shared = (workers.render_all(plots, ["svg"], jobs, lambda *_: None) for jobs in (1, 3))
+    assert alone == shared and all(b"<svg" in files["svg"] for files in shared)
