@@ -85,9 +85,16 @@ class CohortFiles:
                 self.hints = evolve(self.hints, not_genes=rest)
 
     def read_expression(self, expected: FileScale | None = None) -> Measured:
+        """A scale is `expected` when scoring, which also keeps the samples' order."""
         given = self.source.expression
         found = read_matrix(
-            given, "expression", self.name, self.ledger, self.hints, expected=expected
+            given,
+            "expression",
+            self.name,
+            self.ledger,
+            self.hints,
+            expected=expected,
+            keep_order=bool(expected),
         )
         self.reading.insert(0, found.reading)
         self.study = self.study or found.contents.study
@@ -112,7 +119,9 @@ class CohortFiles:
 
     def _read_layer(self, role: str, **scales: FileScale | None) -> tuple[Measured, list[Specimen]]:
         given = getattr(self.source, role)
-        found = read_matrix(given, role, self.name, self.ledger, self.hints, **scales)
+        found = read_matrix(
+            given, role, self.name, self.ledger, self.hints, **scales, keep_order=False
+        )
         self.reading.append(found.reading)
         samples = found.matrix.samples
         return found, identify(list(samples), self.clinical_of(samples, required=False))
@@ -202,7 +211,9 @@ def library_sizes(whole: Matrix, clinical: Clinical) -> tuple[Floats | None, Nam
     """Each sample's library size, and the genes that it was summed over if it was not given."""
     if whole.scale != "counts":
         return None, None
-    sums = np.array([np.nansum(row) for row in whole.values])
+    sums = whole.values.sum(axis=1)
+    for row in np.flatnonzero(np.isnan(sums)):
+        sums[row] = np.nansum(whole.values[row])
     if not (given := clinical.known(["librarysize"])):
         if not sums.all():
             raise InputError(

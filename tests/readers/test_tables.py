@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lncsig_core import InputError
+from lncsig_core.readers.tables.delimited import Delimited
 from lncsig_core.readers.tables.limits import LIMITS
+from lncsig_core.readers.tables.table import Table
 
 
 def zipped(text):
@@ -199,3 +201,26 @@ def test_the_names_may_be_in_the_last_column_but_must_be_somewhere(files):
     assert_standard(files.read("\n".join(map(" ".join, rows)), covariates=("age",)))
     with pytest.raises(InputError, match="the first column holds values"):
         files.read("\n".join(" ".join(row[:-1]) for row in rows))
+
+
+CELLS = st.one_of(
+    st.from_regex(r"-?[0-9]{0,9}\.?[0-9]{1,9}", fullmatch=True),
+    st.sampled_from(["", "NA", "1.", "1e-3", "NaN", "N", "-", ".", "1.2.3", "NAx", "7\t7", '"7"']),
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(st.lists(CELLS, min_size=2, max_size=2))
+def test_the_compiled_parser_agrees_with_reading_cell_by_cell(files, monkeypatch, cells):
+    monkeypatch.setattr("lncsig_core.readers.tables.delimited.WORTH_COMPILING", 0)
+    text = 'gene\ta\tb\n"A"\t0.5\t2\n\nB\t1\t-2\nC\t' + "\t".join(cells)
+    table = Delimited(files.write("matrix.tsv", text.encode()))
+
+    def outcome(numbers):
+        try:
+            names, values = numbers(table, [0], [1, 2])
+        except InputError as error:
+            return str(error)
+        return names.to_dict(), repr(values.tolist())
+
+    assert outcome(Delimited.numbers) == outcome(Table.numbers)

@@ -74,7 +74,7 @@ def _unit(clinical: Clinical, column: Column) -> tuple[str, str]:
             raise InputError(f"{stated.place}: times need one unit, not {some(stated.levels)}")
         return unit, ""
     longest = max((float(cell) for cell in column.levels if is_number(cell)), default=np.inf)
-    if longest > LONGEST_IN_MONTHS:
+    if not 0 < longest <= LONGEST_IN_MONTHS:
         return "days", ""
     if name == "time":
         caution = f"the longest is only {longest:g}: set `unit:` if these are not days"

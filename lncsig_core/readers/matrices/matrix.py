@@ -21,7 +21,7 @@ from lncsig_core.readers.tables.stored import as_text
 
 @frozen(eq=False)
 class Measured:
-    """A matrix with its samples in the file's order, and whatever else the file held."""
+    """A matrix, and whatever else the file held."""
 
     matrix: Matrix
     contents: Contents
@@ -36,11 +36,11 @@ def _merge(block: Floats, add: bool) -> Floats:
     return np.where(present > 0, total if add else total / np.maximum(present, 1), np.nan)
 
 
-def _gather(values: Floats, columns: list[int]) -> Floats:
+def _gather(values: Floats, rows: list[int], columns: list[int]) -> Floats:
     # Row by row: `take` would first copy a view that is not contiguous.
     positions, out = np.array(columns, dtype=np.intp), np.empty((len(values), len(columns)))
-    for row, source in zip(out, values, strict=True):
-        row[:] = source[positions]
+    for row, source in zip(out, rows, strict=True):
+        values[source].take(positions, out=row, mode="clip")
     return out
 
 
@@ -62,6 +62,7 @@ def read_matrix(
     *,
     expected: FileScale | None = None,
     in_doubt: FileScale | None = None,
+    keep_order: bool = False,
 ) -> Measured:
     """`role` is the spec's key for the matrix; `expected` and `in_doubt` are as in `judge`."""
     file = label(source.path, role)
@@ -73,8 +74,6 @@ def read_matrix(
             raise InputError(" ".join([f"this {form} holds no matrix of genes.", *contents.notes]))
         samples = _samples(contents.matrix)
         raw = contents.matrix.to_numpy(np.float64).T
-        if any(np.isinf(row).any() for row in raw):
-            raise InputError("the matrix holds infinite values")
         names = [as_text(name) for name in contents.matrix.index.tolist()]
         probes = probe_genes(source.platform, contents.platform) if source.platform else None
         suffix = "" if role == "expression" else f" ({role})"
@@ -82,14 +81,17 @@ def read_matrix(
             names, probes, lambda g, do, why: ledger.add(cohort, "gene", g, do, why + suffix)
         )
         genes = sorted(rows)
-        values = _gather(raw, [rows[gene][0] for gene in genes])
+        order = list(range(len(samples)))
+        if not keep_order:
+            order.sort(key=samples.__getitem__)
+        values = _gather(raw, order, [rows[gene][0] for gene in genes])
 
         declared = source.scale or contents.scale
         if role in ("cnv", "protein"):
             declared = declared or "standardized"
         repeated = [i for i, gene in enumerate(genes) if len(rows[gene]) > 1]
         for i in repeated:
-            values[:, i] = np.fmax.reduce(raw[:, rows[genes[i]]], axis=1)
+            values[:, i] = np.fmax.reduce(raw[np.ix_(order, rows[genes[i]])], axis=1)
         verdict = judge(values, declared, expected=expected, in_doubt=in_doubt)
 
     def unlogged(block: Floats) -> Floats:
@@ -100,7 +102,7 @@ def read_matrix(
     add = verdict.scale == "counts" and probes is None
     unlogged(values)
     for i in repeated:
-        values[:, i] = _merge(unlogged(raw[:, rows[genes[i]]]), add)
+        values[:, i] = _merge(unlogged(raw[np.ix_(order, rows[genes[i]])]), add)
     how = f"{'rows' if probes is None else 'probes'} {'summed' if add else 'averaged'}{suffix}"
     ledger.add(cohort, "gene", [genes[i] for i in repeated], "merged", f"several {how}")
     for reason in sorted(set(contents.left_out.values())):
@@ -113,7 +115,7 @@ def read_matrix(
         parts.append(f"scale {verdict.scale} ({why})")
     if contents.platform and probes is None:
         parts.append(f"rows are probes: name the annotation of {contents.platform} as `platform:`")
-    matrix = Matrix(values, as_names(samples), genes, verdict.scale)
+    matrix = Matrix(values, as_names(samples)[order], genes, verdict.scale)
     return Measured(
         matrix, evolve(contents, matrix=None), file, "; ".join([*parts, *contents.notes])
     )

@@ -35,7 +35,9 @@ class Evidence:
         low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         if np.isnan(low):
             raise InputError("the matrix holds no values")
-        sampled = values[:, :: max(1, values.size // SAMPLED_CELLS)]
+        if np.isinf([low, high]).any():
+            raise InputError("the matrix holds infinite values")
+        sampled = values[:, :: max(1, values.size // SAMPLED_CELLS)].copy()
         sampled = sampled[:, ~np.isnan(sampled).all(axis=0)]
         return cls(float(low), float(high), values.shape[1], sampled if sampled.size else values)
 

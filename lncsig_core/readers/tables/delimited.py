@@ -15,7 +15,8 @@ from lncsig_core.readers.tables.cells import tidy
 from lncsig_core.readers.tables.files import count_lines, open_lines
 from lncsig_core.readers.tables.table import Row, Table
 
-CELLS_AT_ONCE = 2_000_000
+CELLS_AT_ONCE = 1_000_000
+WORTH_COMPILING = 30_000_000  # cells
 _COMMON_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A"]
 
 
@@ -31,7 +32,7 @@ def find_delimiter(lines: Sequence[str]) -> str:
     sample = [line[:100_000] for line in lines if line.strip() and line[0] != "#"][:30]
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(len(cells) for _, cells in split(sample, delimiter))
+        widths = Counter(map(len, csv.reader(sample, delimiter=delimiter, skipinitialspace=True)))
         # Very long lines were cut, so that their widths differ.
         return max(
             sum(count for width, count in widths.items() if width > 1000),
@@ -41,6 +42,11 @@ def find_delimiter(lines: Sequence[str]) -> str:
 
     best = max("\t;,|", key=agreement)
     return best if 2 * agreement(best) >= agreement(" ") else " "
+
+
+def _named(lines: Iterable[int], labels: Iterable[Sequence[str]]) -> list[Row]:
+    cleaned = ([tidy(cell).strip('"') for cell in cells] for cells in labels)
+    return list(zip(lines, cleaned, strict=True))
 
 
 class Delimited(Table):
@@ -54,7 +60,7 @@ class Delimited(Table):
         with open_lines(path, errors) as handle:
             for line in islice(handle, skip, skip + 300):
                 lines.append(line)
-                if len(lines) >= 4 and sum(map(len, lines)) > 1_000_000:
+                if len(lines) >= 12 and sum(map(len, lines)) > 200_000:
                     break
             self.delimiter = delimiter or find_delimiter(lines)
             self.skip = self.start(list(split(lines, self.delimiter, skip)))
@@ -87,33 +93,51 @@ class Delimited(Table):
         with open_lines(self.path, self.errors) as handle:
             body = islice(handle, before, None)
             while lines := list(islice(body, max(500, CELLS_AT_ONCE // len(self.header)))):
-                out = values[:, len(names) :]
-                found = self._parse_regular(lines, before, labels, columns, out)
+                kept = self._filled(lines, before)
+                found = None
+                if values.size >= WORTH_COMPILING:
+                    found = self._scan(kept, labels, columns, values, len(names))
+                if found is None:
+                    found = self._convert(kept, labels, columns, values[:, len(names) :])
                 if found is None:
                     found, block = self.parse(split(lines, self.delimiter, before), labels, columns)
-                    out[:, : len(found)] = block
+                    values[:, len(names) : len(names) + len(found)] = block
                 names += found
                 before += len(lines)
         return self.frame(names, labels), values[:, : len(names)]
 
-    def _parse_regular(
+    def _filled(self, lines: list[str], before: int) -> dict[int, str]:
+        blank = self.delimiter + " \n"
+        numbered = enumerate(lines, before + 1)
+        return {n: line for n, line in numbered if self.delimiter in line and line.lstrip(blank)}
+
+    def _scan(
         self,
-        lines: list[str],
-        before: int,
+        lines: dict[int, str],
         labels: Sequence[int],
         columns: Sequence[int],
         out: Floats,
+        first: int,
     ) -> list[Row] | None:
-        """Fill `out` at Arrow's speed, or return None if the lines need a closer look."""
+        """Fill `out` from column `first` on, or return None unless the numbers are all plain."""
+        from lncsig_core.readers.tables.scanner import scan
+
+        rows = np.full(len(self.header), -1, dtype=np.int64)
+        rows[list(columns)] = np.arange(len(columns))
+        text = "".join(lines.values())
+        data = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), np.uint8)
+        if self.decimal_comma or not scan(data, ord(self.delimiter), rows, out, first):
+            return None
+        cells = (line.split(self.delimiter, max(labels) + 1) for line in lines.values())
+        return _named(lines, ([row[i] for i in labels] for row in cells))
+
+    def _convert(
+        self, lines: dict[int, str], labels: Sequence[int], columns: Sequence[int], out: Floats
+    ) -> list[Row] | None:
+        """Fill `out` with Arrow, or return None if the lines need a closer look."""
         import pyarrow.csv
 
-        blank = self.delimiter + " \n"
-        kept = {
-            number: line
-            for number, line in enumerate(lines, before + 1)
-            if self.delimiter in line and line.lstrip(blank)
-        }
-        data = "".join(kept.values()).encode()
+        data = "".join(lines.values()).encode()
         types = {str(i): pyarrow.string() for i in labels}
         types |= {str(i): pyarrow.float64() for i in columns}
         try:
@@ -134,14 +158,11 @@ class Delimited(Table):
             )
         except pyarrow.ArrowInvalid:
             return None
-        if table.num_rows != len(kept):
+        if table.num_rows != len(lines):
             return None
         for row, column in zip(out, table.columns[len(labels) :], strict=True):
-            row[: len(kept)] = column.to_numpy()
-        if np.isinf(out[:, : len(kept)]).any():
+            row[: len(lines)] = column.to_numpy()
+        if np.isinf(out[:, : len(lines)]).any():
             return None
         text = zip(*(column.to_pylist() for column in table.columns[: len(labels)]), strict=True)
-        return [
-            (number, [tidy(cell).strip('"') for cell in cells])
-            for number, cells in zip(kept, text, strict=True)
-        ]
+        return _named(lines, text)

@@ -2,7 +2,6 @@
 
 import bz2
 import csv
-import gzip
 import io
 import json
 import lzma
@@ -13,11 +12,22 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
+import numpy as np
+from isal import igzip, isal_zlib
+
 from lncsig_core.errors import InputError, some
 from lncsig_core.readers.tables.limits import LIMITS, within
 
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error)
+_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    csv.Error,
+)
 
 
 @contextmanager
@@ -107,7 +117,7 @@ def count_lines(path: Path, width: int, limit: str) -> int:
     with _open_bytes(path) as handle:
         while block := handle.read(1 << 20):
             size += len(block)
-            feeds += block.count(b"\n")
+            feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             returns += block.count(b"\r") if b"\r" in block else 0
             within("bytes after decompression", size)
             within("lines", max(feeds, returns))

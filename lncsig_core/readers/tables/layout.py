@@ -12,7 +12,13 @@ from lncsig_core.readers.clinical import vocabulary
 from lncsig_core.readers.genes.columns import ABOUT_GENES, as_annotation
 from lncsig_core.readers.genes.names import is_ensembl, unversioned
 from lncsig_core.readers.patients import barcodes
-from lncsig_core.readers.tables.cells import is_gap, key, looks_numeric, refuse_grouping_points
+from lncsig_core.readers.tables.cells import (
+    is_gap,
+    is_number,
+    key,
+    looks_numeric,
+    refuse_grouping_points,
+)
 from lncsig_core.readers.tables.stored import as_text
 from lncsig_core.readers.tables.table import Table
 
@@ -22,6 +28,8 @@ _GENE = re.compile(r"LINC\d+|A[A-Z]\d{6}\.\d+|.+-(AS\d|DT)|RP\d+-.+|gene[-_ ]?\d
 
 def _is_text(table: Table, column: int) -> bool:
     """Whether words outnumber numbers, so that a typo does not hide a column of values."""
+    if all(is_number(row[column]) for row in table.preview[:3]):
+        return False
     cells = [row[column] for row in table.preview[:40] if not is_gap(row[column])]
     return 2 * sum(map(looks_numeric, cells)) < len(cells)
 
