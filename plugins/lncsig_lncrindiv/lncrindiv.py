@@ -52,6 +52,7 @@ class LncRIndiv(Caller):
         steadiest = np.argsort(spread, kind="stable")
         names, sides, counts = tissues.tumour.genes.to_numpy(), [], []
         factorials = log_factorials(len(normal.lowest) + len(tumour.lowest))
+        bounds = self.fewest(tissues), reversals.least, reversals.limit
         for sign in (1, -1):
             genes: Ints = steadiest[(sign * change[steadiest] > 0) & reversals.reversed.any()]
             # With the ranks turned over, a gene that goes down is one that goes up.
@@ -59,10 +60,7 @@ class LncRIndiv(Caller):
             inside, outside = ranks if sign > 0 else (~side for side in ranks)
             chosen = np.full((len(genes), self.partners), -1)
             tables = np.zeros((*chosen.shape, 4), dtype=np.int64)
-            fewest = self.fewest(tissues)
-            loops.first_partners(
-                inside, outside, fewest, reversals.limit, factorials, chosen, tables
-            )
+            loops.first_partners(inside, outside, *bounds, factorials, chosen, tables)
             found = chosen >= 0
             entries = np.column_stack([names[genes], names[genes[chosen]]]).tolist()
             sizes = found.sum(axis=1).tolist()

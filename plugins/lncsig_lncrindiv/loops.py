@@ -32,22 +32,33 @@ def tie_ranges(values: Floats, order: Ints, lowest: Ranks, highest: Ranks) -> No
 
 
 @compiled
-def count_orders(own: Ranks, ranks: Ranks, start: int, above: Tables, below: Tables) -> None:
-    """In how many samples each gene from `start` on lies above and below the ranks `own`."""
+def _columns(ranks: Ranks, start: int, width: int) -> Ranks:
+    """A tile as a contiguous copy, so that its rows do not evict each other from the cache."""
+    tile = np.empty((len(ranks), width), dtype=ranks.dtype)
+    for s in range(len(ranks)):
+        row = ranks[s, start:]
+        for j in range(width):
+            tile[s, j] = row[j]
+    return tile
+
+
+@compiled
+def count_orders(own: Ranks, ranks: Ranks, above: Tables, below: Tables) -> None:
+    """In how many samples each gene lies above and below the ranks `own`."""
     width, samples = len(above), len(own)
     for j in range(width):
         above[j] = below[j] = 0
     # Four samples a sweep: loading and storing the counts costs more than comparing.
     for s in range(0, samples - 3, 4):
         a, b, c, d = own[s], own[s + 1], own[s + 2], own[s + 3]
-        w, x = ranks[s, start:], ranks[s + 1, start:]
-        y, z = ranks[s + 2, start:], ranks[s + 3, start:]
+        w, x = ranks[s], ranks[s + 1]
+        y, z = ranks[s + 2], ranks[s + 3]
         for j in range(width):
             p, q, r, t = w[j], x[j], y[j], z[j]
             above[j] += (p > a) + (q > b) + (r > c) + (t > d)
             below[j] += (p < a) + (q < b) + (r < c) + (t < d)
     for s in range(samples - samples % 4, samples):
-        a, w = own[s], ranks[s, start:]
+        a, w = own[s], ranks[s]
         for j in range(width):
             above[j] += w[j] > a
             below[j] += w[j] < a
@@ -55,26 +66,27 @@ def count_orders(own: Ranks, ranks: Ranks, start: int, above: Tables, below: Tab
 
 @compiled
 def pair_tables(
-    normal: Ranks, tumour: Ranks, first: int, last: int, fewest: int, tables: Tables
+    normal: Ranks, tumour: Ranks, first: int, last: int, fewest: int, words: Ints
 ) -> int:
     """Write the tables of genes `first` to `last` with each later gene; return how many.
 
-    Only pairs with one order in at least `fewest` normals are written.
+    Only pairs with one order in at least `fewest` normals are written, each packed in a word.
     """
-    genes, written = normal.shape[1], 0
+    genes, written = normal.shape[1], np.uint64(0)
     counts = np.empty((4, TILE), dtype=np.uint16)
     own_normal, own_tumour = normal[:, first:last].T.copy(), tumour[:, first:last].T.copy()
     for tile in range(first, genes, TILE):
         width = min(TILE, genes - tile)
         a, b, c, d = counts[0, :width], counts[1, :width], counts[2, :width], counts[3, :width]
+        before, after = _columns(normal, tile, width), _columns(tumour, tile, width)
         for gene in range(first, min(last, tile + width)):
-            count_orders(own_normal[gene - first], normal, tile, a, b)
-            count_orders(own_tumour[gene - first], tumour, tile, c, d)
-            for j in range(max(gene + 1 - tile, 0), width):
-                tables[written, 0], tables[written, 1] = a[j], b[j]
-                tables[written, 2], tables[written, 3] = c[j], d[j]
-                written += max(a[j], b[j]) >= fewest
-    return written
+            count_orders(own_normal[gene - first], before, a, b)
+            count_orders(own_tumour[gene - first], after, c, d)
+            for j in range(width):
+                word = np.int64(a[j]) | np.int64(b[j]) << 16 | np.int64(c[j]) << 32
+                words[written] = word | np.int64(d[j]) << 48
+                written += np.uint64((max(a[j], b[j]) >= fewest) & (tile + j > gene))
+    return int(written)
 
 
 @compiled
@@ -129,36 +141,38 @@ def first_partners(
     normal: Ranks,
     tumour: Ranks,
     fewest: int,
+    least: int,
     limit: float,
     log_factorial: Floats,
     partners: Ints,
     tables: Ints,
 ) -> None:
-    """For each gene, the first others that lie stably above it and fall below with P <= limit."""
+    """For each gene, the first others that lie stably above it and fall below with P <= limit.
+
+    No pair that is reversed in fewer than `least` tumours can reach that P.
+    """
     genes, wanted = partners.shape
-    counts = np.empty((4, TILE), dtype=np.uint16)
+    counts, found = np.empty((4, TILE), dtype=np.uint16), np.zeros(genes, dtype=np.int64)
     own_normal, own_tumour = normal.T.copy(), tumour.T.copy()
-    for gene in range(genes):
-        found = tile = 0
-        while found < wanted and tile < genes:
-            width = min(TILE if tile else 128, genes - tile)  # most searches end early
-            count_orders(own_normal[gene], normal, tile, counts[0, :width], counts[1, :width])
-            count_orders(own_tumour[gene], tumour, tile, counts[2, :width], counts[3, :width])
+    tile = 0
+    while tile < genes:
+        width = min(TILE if tile else 128, genes - tile)  # most searches end early
+        before, after = _columns(normal, tile, width), _columns(tumour, tile, width)
+        for gene in range(genes):
+            if found[gene] == wanted:
+                continue
+            count_orders(own_normal[gene], before, counts[0, :width], counts[1, :width])
+            count_orders(own_tumour[gene], after, counts[2, :width], counts[3, :width])
             for j in range(width):
-                a, b = np.int64(counts[0, j]), np.int64(counts[1, j])
-                c, d = np.int64(counts[2, j]), np.int64(counts[3, j])
-                if (
-                    a >= fewest
-                    and a * d > b * c
-                    and fisher(a, b, c, d, limit, log_factorial) <= limit
-                ):  # type: ignore[arg-type]
-                    partners[gene, found] = tile + j
+                if (counts[0, j] >= fewest) & (counts[3, j] >= least) and found[gene] < wanted:
+                    table = tables[gene, found[gene]]
                     for cell in range(4):
-                        tables[gene, found, cell] = counts[cell, j]
-                    found += 1
-                    if found == wanted:
-                        break
-            tile += width
+                        table[cell] = counts[cell, j]
+                    a, b, c, d = table[0], table[1], table[2], table[3]
+                    if a * d > b * c and fisher(a, b, c, d, limit, log_factorial) <= limit:
+                        partners[gene, found[gene]] = tile + j
+                        found[gene] += 1
+        tile += width
 
 
 @compiled
@@ -169,8 +183,9 @@ def stable_orders(normal: Ranks, first: int, fewest: int, above: Bools, below: B
     own = normal[:, first : first + len(above)].T.copy()
     for tile in range(0, genes, TILE):
         width = min(TILE, genes - tile)
+        ranks = _columns(normal, tile, width)
         for k in range(len(own)):
-            count_orders(own[k], normal, tile, counts[0, :width], counts[1, :width])
+            count_orders(own[k], ranks, counts[0, :width], counts[1, :width])
             for j in range(width):
                 above[k, tile + j] = counts[0, j] >= fewest
                 below[k, tile + j] = counts[1, j] >= fewest

@@ -1,12 +1,10 @@
 """Fisher's test of every stable pair, holding only the distinct tables that occur."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from attrs import frozen
-from numpy.typing import NDArray
 
 from lncsig_core import Bools, Floats, Ints
 from lncsig_lncrindiv.ranks import Compact
@@ -30,7 +28,7 @@ def fisher(tables: Ints, limit: float = 1.0) -> Floats:
     return p
 
 
-def table_blocks(normal: Compact, tumour: Compact, fewest: int) -> Iterator[NDArray[Any]]:
+def table_blocks(normal: Compact, tumour: Compact, fewest: int) -> Iterator[Ints]:
     """The tables of all pairs with one order in at least `fewest` normals, each packed in a word.
 
     A block is overwritten by the next.
@@ -39,14 +37,14 @@ def table_blocks(normal: Compact, tumour: Compact, fewest: int) -> Iterator[NDAr
 
     genes = normal.shape[1]
     rows = max(BLOCK // genes, 1)
-    tables = np.empty((rows * genes + 1, 4), dtype=np.uint16)
+    words = np.empty(rows * genes + 1, dtype=np.int64)
     for first in range(0, genes, rows):
-        count = loops.pair_tables(normal, tumour, first, min(first + rows, genes), fewest, tables)
-        yield tables[:count].view(np.uint64)[:, 0]
+        count = loops.pair_tables(normal, tumour, first, min(first + rows, genes), fewest, words)
+        yield words[:count]
 
 
-def unpacked(words: NDArray[Any]) -> Ints:
-    return np.ascontiguousarray(words).view(np.uint16).reshape(-1, 4).astype(np.int64)
+def unpacked(words: Ints) -> Ints:
+    return words[:, None] >> np.arange(0, 64, 16) & 0xFFFF
 
 
 @frozen(eq=False)
@@ -56,7 +54,7 @@ class Reversals:
     order: 1 where the pair's second gene lies stably above its first, -1 below, else 0.
     """
 
-    words: NDArray[Any]
+    words: Ints
     pairs: Ints
     p: Floats
     fdr: Floats
@@ -79,13 +77,19 @@ class Reversals:
         return cls(words, pairs, p, adjusted, order, reversed_)
 
     @property
+    def least(self) -> int:
+        """The fewest tumours in which a reversal pair is reversed."""
+        _, _, above, below = unpacked(self.words).T
+        return int(np.where(self.order > 0, below, above)[self.reversed].min(initial=2**16))
+
+    @property
     def limit(self) -> float:
         """The largest P of a reversal pair, with room for a mirrored table's rounding."""
         return float(self.p[self.reversed].max(initial=-1.0)) * (1 + 1e-9)
 
 
-def _tally(blocks: Iterator[NDArray[Any]]) -> tuple[NDArray[Any], Ints]:
-    counts = pd.Series([], index=pd.Index([], dtype=np.uint64), dtype=np.int64)
+def _tally(blocks: Iterator[Ints]) -> tuple[Ints, Ints]:
+    counts = pd.Series([], index=pd.Index([], dtype=np.int64), dtype=np.int64)
     waiting: list[pd.Series] = []
     for block in blocks:
         waiting.append(pd.Series(block, copy=False).value_counts(sort=False))
