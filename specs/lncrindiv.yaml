@@ -17,3 +17,29 @@ methods:
   rankcomp: rankcomp
   partners-5: {lncrindiv: {partners: 5}}
   partners-7: {lncrindiv: {partners: 7}}
+# The files in inputs/ fit the simulated genes; give your own GMT files and tables instead.
+analyse:
+  - pair-reproducibility
+  - spike-in
+  - paired-consistency
+  - rank-pairs
+  - copy-number: {regions: inputs/regions-1310.tsv}
+  - kaplan-meier
+  - members
+  - member-curves
+  - member-expression
+  - cox-table: {factors: [{column: age, cuts: [60]}, sex, {column: stage, cuts: [2]}]}
+  - differential-expression
+  - over-representation: {gene_sets: inputs/gene-sets-1310.gmt, of: differential-expression}
+  - over-representation:
+      gene_sets: inputs/gene-sets-1310.gmt
+      of: {coexpression: {of: differential-expression, r: 0, high_risk: true}}
+  - coexpression:
+      of: differential-expression
+      r: 0
+      high_risk: true
+      gene_sets: inputs/gene-sets-1310.gmt
+      sets: PLANTED_PATHWAY
+      edges: inputs/edges-1310.tsv
+  - cerna: inputs/mirna-targets-1310.tsv
+report: {leading: 0, methods: [lncrindiv]}

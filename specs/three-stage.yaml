@@ -12,3 +12,4 @@ methods:
   two-stage: two-stage
   lncrna-only: {two-stage: {fit: aft}}
 evaluate: [concordance, mspe, brier, logrank]
+analyse: [members, kaplan-meier, copy-number]
