@@ -26,7 +26,7 @@ def ours(data: dict[str, Any]) -> Timed:
 
 def agree(data: dict[str, Any], mine: Any, theirs: Any) -> tuple[bool, str]:
     gap = np.abs(np.array(mine) - np.array(theirs)).max()
-    return gap < 1e-6, f"beta, SE and log-likelihood within {gap:.0e}"
+    return bool(gap < 1e-6), f"beta, SE and log-likelihood within {gap:.0e}"
 
 
 PEERS = {"coxph.fit loop": lambda data: run_script("cox_screen.R", **data)}

@@ -151,7 +151,7 @@ def _fit(
         np.empty((p, c + 1)), np.empty(p), np.empty(p), np.empty(p, np.int8),
     )  # fmt: skip
     if start is not None:
-        out.beta[:] = start
+        out.beta[:] = np.where(np.isfinite(start), start, 0.0)
     shift = np.zeros(n)
     if offset is not None:
         shift += patient_rows(offset, n)[sets.order, 0]

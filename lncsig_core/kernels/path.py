@@ -9,7 +9,7 @@ from .compilation import compiled, inner
 from .likelihood import RESIDUAL, Folds, dot, loglik_at
 from .types import Floats, Ints
 
-PATIENCE = 5  # penalties past the best one before the walk may stop
+PATIENCE = 10  # penalties past the best one before the walk may stop
 MARGIN = 12.0  # held-out deviance above the best that ends the walk
 
 
@@ -91,6 +91,7 @@ def walk_path(
     """
     penalties, n = trace.penalties, x.shape[1]
     best, best_step, null, everyone = np.inf, 0, 0.0, np.int64(0)
+    verdict = CONVERGED
     for step in range(-1, len(penalties)):  # step -1 fits the covariates alone
         total = 0.0
         for f in range(len(saturated)):
@@ -107,8 +108,10 @@ def walk_path(
                 gap = penalties[step - 2] - last if step > 1 else 0.0
                 _extrapolate(fit, fits.history[f], min((last - penalty) / gap, 1) if gap else 0.0)
             status, loglik = _advance(x, folds, fit, work, lasso, ridge, bar)
-            if status == FULL or (status != CONVERGED and step >= 0):
+            if status == FULL or (status != CONVERGED and step > 0):
                 return max(step, 0), status
+            if status != CONVERGED and step == 0:  # kept, so that no path is empty
+                verdict = status
             if step >= 0 and f == 0:
                 trace.loglik[step] = loglik
                 for j in range(len(x)):
@@ -134,8 +137,8 @@ def walk_path(
             best, best_step = total, step
         if not whole_path and step - best_step >= PATIENCE and total > best + MARGIN:
             return step + 1, CONVERGED
-        if step + 1 == len(penalties):
-            break
+        if verdict != CONVERGED:
+            return 1, verdict
         if automatic and step >= 4:
             gain = trace.loglik[step] - null
             slowed = trace.loglik[step] - trace.loglik[step - 4] < 1e-3 * gain
