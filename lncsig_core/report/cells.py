@@ -23,7 +23,9 @@ MEASURES = {
 
 
 def fixed(value: float, digits: int = 3, sign: str = "") -> str:
-    return "" if pd.isna(value) else f"{value:{sign}z.{digits}f}".replace("-", "−")
+    if pd.isna(value):
+        return ""
+    return number(value) if abs(value) >= 100 else f"{value:{sign}z.{digits}f}".replace("-", "−")
 
 
 def number(value: Any) -> str:

@@ -66,20 +66,22 @@ def _across_cohorts(result: Result) -> Iterator[Block]:
         yield Plot(chart, chart.name, " and ".join(dict.fromkeys(b for _, b in held_out)))
     pooled = ranked(result, result.external, endpoint="")
     if len(pooled := pooled[pooled["metric"].isin(["harrell_c", "hazard_ratio"])]):
+        means = {
+            "Cohorts like these": ["value", "low", "high"],
+            "These cohorts": ["common", "common_low", "common_high"],
+        }
         shown = pooled[["method"]].assign(
             measure=list(map(measure, pooled["metric"], pooled["horizon"])),
             cohorts=pooled["cohorts"],
-            **{
-                "pooled (95% CI)": list(
-                    map(estimate, pooled["value"], pooled["low"], pooled["high"])
-                )
-            },
-            **{
-                "I²": pooled["i2"].map("{:.0%}".format),
-                "heterogeneity_p": pooled["p_heterogeneity"],
-            },
+            **{name: [estimate(*row) for row in pooled[c].to_numpy()] for name, c in means.items()},
+            **{"I²": pooled["i2"].map("{:.0%}".format)},
+            heterogeneity_p=pooled["p_heterogeneity"],
         )
-        table = Table("external", "Across the validation cohorts", shown, "Random-effects means.")
+        caption = (
+            "The random-effects and the common-effect mean, with 95% intervals. With two or three "
+            "cohorts, the first is very uncertain."
+        )
+        table = Table("external", "Across the validation cohorts", shown, caption)
         yield Listing(table, "external.csv", "external", colours=method_colours(result))
 
 

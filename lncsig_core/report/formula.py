@@ -12,6 +12,7 @@ from lncsig_core.errors import some
 from lncsig_core.output.files import file_name
 from lncsig_core.report.cells import counted, fixed, listed
 from lncsig_core.report.layout import Block, Formula, Listing
+from lncsig_core.report.lineup import symbols
 from lncsig_core.steps.curves import Baseline
 from lncsig_core.steps.fit import LinearModel
 from lncsig_core.steps.gaps import Fill
@@ -38,18 +39,22 @@ def formula_blocks(result: Result, method: str) -> Iterator[Block]:
     if "weight" in terms:
         yield Formula(_formula(terms))
     else:
-        yield "The score is not a weighted sum; the signature’s file holds the whole model."
+        fit = result.spec.methods[method].method.fit
+        yield f"The score is not a plain weighted sum. {fit.describe()}"
     sentences = [_cutoffs(signature)]
     if len(np.unique(fitted.scored[result.study.train.name].scores.group)) == 1:
         sentences.append("All training patients fall in one risk group.")
     if signature.baseline and len(signature.baseline.times):
         sentences.append(_survival(signature.baseline, result.spec.horizons or (1, 3, 5)))
     yield " ".join(sentences)
-    caption = (
-        "Genes enter after the method’s transforms; further columns are what those learned from "
-        "the training patients. “If missing” is on the scale of the input file. To score "
-        f"patients, use signatures/{file_name(method)}.json."
-    )
+    caption = f"To score patients, use signatures/{file_name(method)}.json."
+    if "if_missing" in terms:
+        caption = (
+            "Genes enter after the method’s transforms, which learned these values from the "
+            f"training patients. “If missing” is on the scale of the input file. {caption}"
+        )
+    if not (names := symbols(result, terms["term"])).equals(terms["term"]):
+        terms.insert(1, "symbol", names)
     table = Table("formula", "Terms and scaling", terms, caption)
     yield Listing(table, f"report/formulas/{file_name(method)}.csv", most=10, save=True)
 

@@ -47,7 +47,7 @@ def optimism_chart(board: pd.DataFrame, colours: Colours, cut: str) -> Chart:
         "held-out figure is its optimism. The dashed line is chance."
     )
     caption += cut
-    size = (6.8 + room(data["method"]), 0.95 + ROW * len(data))
+    size = (6.0 + room(data["method"]), 0.95 + ROW * len(data))
     draw = partial(_draw_optimism, colours)
     return Chart("optimism", "Apparent against held-out performance", data, draw, caption, size)
 
@@ -133,7 +133,7 @@ def _draw_nulls(colours: Colours, figure: Figure, data: pd.DataFrame) -> None:
 
 
 def stability_chart(data: pd.DataFrame, colours: Colours) -> Chart:
-    """`data` has method, gene, frequency and in_final."""
+    """`data` has method, symbol, frequency and in_final."""
     methods = data["method"].nunique()
     height = -(-methods // 3) * (0.7 + 0.16 * data.groupby("method").size().max())
     caption = (
@@ -150,7 +150,7 @@ def _draw_genes(colours: Colours, figure: Figure, data: pd.DataFrame) -> None:
         axes = figure.add_subplot(-(-len(methods) // 3), min(len(methods), 3), place)
         colour = [(colours[method], 1.0 if kept else 0.35) for kept in rows["in_final"]]
         axes.hlines(range(len(rows)), 0, rows["frequency"], colors=colour, linewidth=7)
-        _rows(axes, [short(gene, 22) for gene in rows["gene"]])
+        _rows(axes, [short(gene, 22) for gene in rows["symbol"]])
         axes.tick_params(axis="y", labelsize=7.5)
         axes.set(xlim=(0, 1), ylim=(methods.size().max() - 0.4, -0.6), xticks=[0, 0.5, 1])
         axes.set_title(short(method, 44), size=9 if len(method) < 30 else 7)
@@ -169,7 +169,7 @@ def _draw_heatmap(figure: Figure, data: pd.DataFrame) -> None:
     edges = (np.arange(count + 1) - 0.5 for count in reversed(values.shape))
     axes.pcolormesh(*edges, values, cmap="RdBu", vmin=0.1, vmax=0.9, edgecolors="white", lw=0.5)
     for (row, column), value in np.ndenumerate(values):
-        colour = "white" if abs(value - 0.5) > 0.24 else INK
+        colour = "white" if abs(value - 0.5) > 0.2 else INK
         axes.text(column, row, fixed(value, 2), ha="center", va="center", c=colour, in_layout=False)
     _rows(axes, list(data["method"]))
     names = [name.rpartition(" (") for name in data.columns[1:]]

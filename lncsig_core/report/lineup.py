@@ -1,4 +1,4 @@
-"""Which methods are drawn together, in which order and in which colours."""
+"""Which methods are drawn together, in which order, and under which colours and names."""
 
 from itertools import chain, repeat
 
@@ -48,6 +48,14 @@ def first_methods(result: Result, table: pd.DataFrame) -> tuple[pd.DataFrame, st
     kept = table[table["method"].isin([*methods[:MOST_ROWS], *compared(result)])]
     shown = kept["method"].nunique()
     return kept, f" It shows {shown} of {len(methods):,} methods." * (shown < len(methods))
+
+
+def symbols(result: Result, genes: pd.Series) -> pd.Series:
+    """The genes' symbols where the training cohort's annotation has them, else their own names."""
+    annotation = result.study.train.annotation
+    if annotation is None or "symbol" not in annotation:
+        return genes
+    return genes.map(annotation["symbol"]).fillna(genes).astype(genes.dtype)
 
 
 def settings(result: Result) -> list[tuple[str, str]]:

@@ -25,12 +25,15 @@ def design(result: Result) -> str:
     return f"{len(folds) // repeats}-fold cross-validation{by}{again}"
 
 
-def _described(steps: Iterable[Step]) -> str:
+def _described(steps: Iterable[Step], cited: set[str]) -> str:
+    """A source is cited once, and then joins `cited`."""
     sentences = []
     for step in steps:
-        sources = "; ".join(dict.fromkeys(each.citation for each in step.walk() if each.citation))
+        sources = dict.fromkeys(each.citation for each in step.walk())
+        new = "; ".join(source.rstrip(".") for source in sources if source and source not in cited)
+        cited.update(sources)
         text = step.describe()
-        sentences.append(f"{text.removesuffix('.')} [{sources.rstrip('.')}]." if sources else text)
+        sentences.append(f"{text.removesuffix('.')} [{new}]." if new else text)
     return " ".join(sentences)
 
 
@@ -44,8 +47,9 @@ def method_paragraph(result: Result, method: str) -> str:
         changed = ", with changed settings" if recipe.method != entry.method else ""
         text += f", following [{recipe.citation.rstrip('.')}]{changed}"
     sentences = [f"{text}. Its steps were these."]
+    cited = {recipe.citation} if recipe else set()
     for place, step in enumerate(entry.method.steps, start=1):
-        sentences.append(f"({place}) {_described([step])}")
+        sentences.append(f"({place}) {_described([step], cited)}")
         # Its notes say, among other things, whether it was skipped.
         notes = (note.partition(": ") for note in dict.fromkeys(fitted.reported.notes))
         sentences += [f"Here: {note.rstrip('.')}." for name, _, note in notes if name == step.name]
@@ -93,4 +97,7 @@ def testing_paragraphs(result: Result) -> list[str]:
             f"{spec.combine.folds} inner folds."
         )
     lists = {"Measures": spec.evaluate, "Analyses of final signatures": result.analyses.fruitful}
-    return [" ".join(text), *(f"{k}. {_described(steps)}" for k, steps in lists.items() if steps)]
+    return [
+        " ".join(text),
+        *(f"{k}. {_described(steps, set())}" for k, steps in lists.items() if steps),
+    ]

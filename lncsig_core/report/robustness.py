@@ -7,7 +7,7 @@ import pandas as pd
 from lncsig_core.engine.result import Result
 from lncsig_core.report.intervals import null_chart, stability_chart
 from lncsig_core.report.layout import Block, Listing, Plot, Section
-from lncsig_core.report.lineup import compared, method_colours, ranked
+from lncsig_core.report.lineup import compared, method_colours, ranked, symbols
 from lncsig_core.report.verdict import NULLS
 from lncsig_core.steps.outputs import Table
 
@@ -54,6 +54,7 @@ def _genes(result: Result, basis: str) -> Iterator[Block]:
     ]
     if choosing:
         data = rows[rows["method"].isin(choosing)].groupby("method").head(GENES_SHOWN)
+        data = data.assign(symbol=symbols(result, data["gene"]))
         yield Plot(stability_chart(data, method_colours(result)), "stability", basis)
     shared = result.overlap[result.overlap["shared"] > 0].sort_values(
         ["jaccard", "method", "versus"], ascending=[False, True, True]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from attrs import Factory, field, frozen
+from attrs.validators import instance_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +37,7 @@ class Overlay:
 class Table:
     name: str
     title: str
-    data: pd.DataFrame
+    data: pd.DataFrame = field(validator=instance_of(pd.DataFrame))
     caption: str = ""
     overlay: Overlay | None = field(default=None, kw_only=True)
     basis: str = field(default="", kw_only=True)  # as for a chart
@@ -52,7 +53,7 @@ class Chart:
 
     name: str
     title: str
-    data: pd.DataFrame
+    data: pd.DataFrame = field(validator=instance_of(pd.DataFrame))
     draw: Callable[["Figure", pd.DataFrame], None]
     caption: str = ""
     size: tuple[float, float] = (5.5, 3.6)
