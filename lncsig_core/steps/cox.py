@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 
 from lncsig_core import kernels
 from lncsig_core.data.arrays import Bools, Floats
@@ -11,10 +12,31 @@ from lncsig_core.data.samples import Covariates
 from lncsig_core.errors import InputError, some
 from lncsig_core.kernels.types import Ties
 from lncsig_core.steps.context import Context
-from lncsig_core.steps.fit import LinearModel
+from lncsig_core.steps.fit import Fit, LinearModel
 from lncsig_core.steps.screen import best
 
 Z95 = 1.959963984540054
+
+
+@frozen(kw_only=True)
+class CovariateFit(Fit):
+    """A fit that can hold covariates beside the genes.
+
+    covariates: also fit the spec's covariates, or those listed, without penalty.
+    """
+
+    covariates: Covariates = False
+
+    @property
+    def needs(self) -> frozenset[str]:
+        return frozenset({"covariates"} if self.covariates else ())
+
+    @property
+    def needs_features(self) -> bool:
+        return not self.covariates
+
+    def check(self, cohort: Cohort) -> None:
+        cohort.samples.covariate_names(self.covariates)
 
 
 def hazard_ratios(beta: Floats, se: Floats) -> dict[str, Any]:

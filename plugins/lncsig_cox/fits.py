@@ -12,8 +12,7 @@ from lncsig_core import (
     Chart,
     Cohort,
     Context,
-    Covariates,
-    Fit,
+    CovariateFit,
     Floats,
     Ints,
     LinearModel,
@@ -28,24 +27,8 @@ FOLDS = [must.ge(2), must.le(100)]
 
 
 @frozen(kw_only=True)
-class Adjustable(Fit):
-    """A fit that can hold covariates beside the genes.
-
-    covariates: also fit the spec's covariates, or those listed, without penalty.
-    """
-
-    covariates: Covariates = False
-
-    @property
-    def needs(self) -> frozenset[str]:
-        return frozenset({"covariates"} if self.covariates else ())
-
-    @property
-    def needs_features(self) -> bool:
-        return not self.covariates
-
-    def check(self, cohort: Cohort) -> None:
-        cohort.samples.covariate_names(self.covariates)
+class Adjustable(CovariateFit):
+    """A Cox fit that reports its weights and draws its penalty path."""
 
     def design(self, cohort: Cohort) -> Floats | None:
         return cohort.samples.design(self.covariates).values if self.covariates else None

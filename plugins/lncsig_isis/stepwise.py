@@ -13,8 +13,7 @@ from lncsig_core import (
     Chart,
     Cohort,
     Context,
-    Covariates,
-    Fit,
+    CovariateFit,
     Floats,
     Model,
     Ties,
@@ -104,7 +103,7 @@ def _toggled(members: Bools, gene: int) -> Bools:
 
 
 @frozen(kw_only=True)
-class Stepwise(Fit):
+class Stepwise(CovariateFit):
     """Fit Cox regression, dropping or adding one gene at a time while that lowers AIC or BIC.
 
     The P values of the final model ignore the search, and are too small.
@@ -120,24 +119,12 @@ class Stepwise(Fit):
     criterion: Literal["aic", "bic"] = "aic"
     direction: Literal["both", "backward", "forward"] = "both"
     start: Literal["full", "empty"] | None = field(default=None)
-    covariates: Covariates = False
     ties: Ties = "efron"
 
     @start.validator
     def _can_move(self, _: object, start: str | None) -> None:
         if (self.direction, start) in (("forward", "full"), ("backward", "empty")):
             raise ValueError(f"'start' cannot be {start} when the direction is {self.direction}")
-
-    @property
-    def needs(self) -> frozenset[str]:
-        return frozenset({"covariates"} if self.covariates else ())
-
-    @property
-    def needs_features(self) -> bool:
-        return not self.covariates
-
-    def check(self, cohort: Cohort) -> None:
-        cohort.samples.covariate_names(self.covariates)
 
     def fit(self, cohort: Cohort, context: Context) -> Model:
         price = 2.0 if self.criterion == "aic" else math.log(max(cohort.outcome.events, 2))

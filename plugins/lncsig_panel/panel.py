@@ -12,8 +12,7 @@ from lncsig_core import (
     Chart,
     Cohort,
     Context,
-    Covariates,
-    Fit,
+    CovariateFit,
     Floats,
     LinearModel,
     Model,
@@ -32,7 +31,7 @@ SIZES_SHOWN = 50
 
 
 @frozen(kw_only=True)
-class Panel(Fit):
+class Panel(CovariateFit):
     """Fit a ridge Cox model of all genes, then choose a small panel that reproduces its score.
 
     The ridge penalty takes features as they come, so put `normal-scores` or `zscore` first.
@@ -45,18 +44,6 @@ class Panel(Fit):
     name = "panel"
     citation = "after Paul, Bair, Hastie and Tibshirani 2008, Ann Stat 36:1595"
     size: int = field(default=20, validator=must.ge(1))
-    covariates: Covariates = False
-
-    @property
-    def needs(self) -> frozenset[str]:
-        return frozenset({"covariates"} if self.covariates else ())
-
-    @property
-    def needs_features(self) -> bool:
-        return not self.covariates
-
-    def check(self, cohort: Cohort) -> None:
-        cohort.samples.covariate_names(self.covariates)
 
     def fit(self, cohort: Cohort, context: Context) -> Model:
         cohort = cohort.keep(np.ptp(cohort.values, axis=0) > 0)
