@@ -61,17 +61,9 @@ class AtHorizons(Analyse):
 def roc_curve(marker: Floats, outcome: Outcome, days: float) -> pd.DataFrame:
     """Positive means above `threshold`. Events by `days` count inversely to their chance of
     being seen, and controls are the patients followed beyond."""
-    case = outcome.event & (outcome.time <= days)
-    weight = np.zeros(len(outcome))
-    weight[case] = 1 / kernels.censoring_curve(outcome.time, outcome.event).before(
-        outcome.time[case]
-    )
-    thresholds, slot = np.unique(marker, return_inverse=True)
-    cases, controls = (
-        np.append(0, np.bincount(slot, w).cumsum()) for w in (weight, outcome.time > days)
-    )
-    columns = {"sensitivity": 1 - cases / cases[-1], "specificity": controls / controls[-1]}
-    return pd.DataFrame({"threshold": np.append(-np.inf, thresholds), **columns})
+    curve = kernels.roc_curve(marker, outcome.time, outcome.event, days)
+    columns = {"sensitivity": curve.sensitivity, "specificity": 1 - curve.false_positive}
+    return pd.DataFrame({"threshold": curve.cutoffs, **columns})
 
 
 @frozen
