@@ -132,6 +132,10 @@ def _narrowed(train: Dataset, other: Dataset, ledger: Ledger, notes: list[str]) 
         )
     samples, theirs = train.cohort.samples.keep(shared), other.cohort.samples
     reserve = samples.reserve.intersection(theirs.genes.append(theirs.reserve))
+    if samples.scale == theirs.scale == "counts":
+        # Normalising by all genes must mean the same genes in both cohorts.
+        common = samples.layer_genes("all_genes").intersection(theirs.layer_genes("all_genes"))
+        samples = samples.with_layers(all_genes=samples.layer("all_genes", common))
     return _with_samples(train, evolve(samples, reserve=reserve))
 
 

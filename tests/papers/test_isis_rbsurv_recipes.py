@@ -61,6 +61,18 @@ def test_missing_reference_genes_are_never_passed_over(result):
         scorer.score(COUNTS.drop(others[:10]).reindex(COUNTS.index), clinical=CLINICAL)
 
 
+def test_tmm_uses_the_genes_that_a_validation_cohort_shares():
+    measured = COUNTS.index[::2].union(PLANTED.planted)
+    cohorts = {
+        "first": {"expression": COUNTS.iloc[:, :120], "clinical": CLINICAL[:120]},
+        "second": {"expression": COUNTS.loc[measured].iloc[:, 120:], "clinical": CLINICAL[120:]},
+    }
+    result = run({"rbsurv": METHODS["rbsurv"]}, cohorts, resampling=None)
+    assert not result.study.aligned
+    external = result.metrics.query("basis == 'external' and metric == 'harrell_c'")
+    assert external.value.iloc[0] > 0.7
+
+
 def test_each_diagnostic_is_drawn(result):
     drawn = []
     for method in METHODS:
