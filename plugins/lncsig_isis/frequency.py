@@ -1,6 +1,8 @@
 """Genes that a screen keeps choosing when the patients are redrawn."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,10 @@ class Frequency(Screen):
             raise ValueError("'screen' must name a screen to repeat")
         if self.at_least > self.draws:
             raise ValueError(f"'at_least' must be at most the {self.draws} draws")
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"screen": {cls.name: {"screen": {"sis": {"size": 3}}, "draws": 6}}}
 
     def screen(self, cohort: Cohort, context: Context) -> Selection:
         counts = np.zeros(len(cohort.genes), dtype=np.int64)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,6 +72,10 @@ class RobustLikelihood(Screen):
     sequences: int = field(default=1, validator=must.ge(1))
     covariates: Covariates = False
     ties: Ties = "efron"
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"screen": {cls.name: {"prefilter": 6, "repeats": 5}}}
 
     def check(self, cohort: Cohort) -> None:
         cohort.samples.covariate_names(self.covariates)
