@@ -53,6 +53,7 @@ PAPERS = {  # each with the layers that it needs
     "three-stage": {"cnv", "protein"},
     "two-stage": {"cnv"},
 }
+SHORTENED = {"rbsurv": {"rbsurv": {"repeats": 50}}}  # 1,000 would outlast all the rest together
 SIZES = {f"size-{size}": {OURS: {"size": size}} for size in (3, 5, 10, 50)}
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
@@ -131,7 +132,7 @@ def resampled(options: argparse.Namespace) -> Tables:
         spec = {
             "cohorts": {name: cohort},
             "covariates": covariates,
-            "methods": {recipe: recipe for recipe in recipes} | SIZES,
+            "methods": {recipe: SHORTENED.get(recipe, recipe) for recipe in recipes} | SIZES,
             "resampling": {"folds": 5, "repeats": 5},
         }
         results.append(run(options, name, **spec))
