@@ -193,7 +193,7 @@ def _load(context, array, first, stride, count):
 
     def lower(context, builder, signature, values):
         data = context.make_array(array)(context, builder, values[0]).data
-        start, stride, count = builder.gep(data, [values[1]]), *values[2:]
+        start, stride, count = builder.gep(data, [values[1]]), values[2], values[3]
         vector, offset = ir.Constant(_VECTOR, None), _INTEGER(0)
         for j in range(WIDTH):
             value = builder.load(builder.gep(start, [offset]))
