@@ -1,6 +1,7 @@
 """Plain tables, and the portals whose files are plain tables with familiar headers."""
 
 import re
+from functools import lru_cache
 
 from attrs import evolve, frozen
 
@@ -24,10 +25,12 @@ def open_table(file: File) -> Table:
 
 def head_matches(file: File, pattern: str, lines: int = 10) -> bool:
     """Whether one of the first lines matches, whatever its case, quotes and delimiter."""
-    tabbed = (
-        re.sub(r" *[;,\t] *", "\t", line[:20_000]).replace('"', "") for line in file.head[:lines]
-    )
-    return any(re.search(pattern, line, re.IGNORECASE) for line in tabbed)
+    return any(re.search(pattern, _tabbed(line), re.IGNORECASE) for line in file.head[:lines])
+
+
+@lru_cache(maxsize=10)
+def _tabbed(line: str) -> str:
+    return re.sub(r" *[;,\t] *", "\t", line[:10_000]).replace('"', "")
 
 
 class Plain(Reader):

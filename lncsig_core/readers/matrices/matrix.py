@@ -37,10 +37,10 @@ def _merge(block: Floats, add: bool) -> Floats:
 
 
 def _gather(values: Floats, rows: list[int], columns: list[int]) -> Floats:
-    # Row by row: `take` would first copy a view that is not contiguous.
+    # Row by row, as a copied row is in the processor's cache when it is shuffled.
     positions, out = np.array(columns, dtype=np.intp), np.empty((len(values), len(columns)))
     for row, source in zip(out, rows, strict=True):
-        values[source].take(positions, out=row, mode="clip")
+        values[source].copy().take(positions, out=row, mode="clip")
     return out
 
 

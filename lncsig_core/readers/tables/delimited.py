@@ -60,7 +60,7 @@ class Delimited(Table):
         with open_lines(path, errors) as handle:
             for line in islice(handle, skip, skip + 300):
                 lines.append(line)
-                if len(lines) >= 12 and sum(map(len, lines)) > 200_000:
+                if len(lines) >= 12 and sum(map(len, lines)) > 100_000:
                     break
             self.delimiter = delimiter or find_delimiter(lines)
             self.skip = self.start(list(split(lines, self.delimiter, skip)))

@@ -30,9 +30,10 @@ def scan(text: NDArray[np.uint8], delimiter: int, rows: Ints, out: Floats, first
                 at += negative
                 start, number, point = at, 0, -1
                 while True:
-                    if ZERO <= text[at] <= NINE:
-                        number = 10 * number + text[at] - ZERO
-                    elif text[at] == POINT and point < 0:
+                    letter = int(text[np.uintp(at)])  # unsigned: no check for a negative index
+                    if ZERO <= letter <= NINE:
+                        number = 10 * number + letter - ZERO
+                    elif letter == POINT and point < 0:
                         point = at
                     else:
                         break
@@ -44,7 +45,7 @@ def scan(text: NDArray[np.uint8], delimiter: int, rows: Ints, out: Floats, first
                     at += 2 if text[at] == LETTER_N and text[at + 1] == LETTER_A else 0
                 else:
                     return False
-                out[rows[cell], line] = -value if negative else value
+                out[np.uintp(rows[cell]), np.uintp(line)] = -value if negative else value
             if text[at] != (NEWLINE if cell == len(rows) - 1 else delimiter):
                 return False
             at += 1
