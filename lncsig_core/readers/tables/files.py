@@ -19,7 +19,7 @@ from lncsig_core.errors import InputError, some
 from lncsig_core.readers.tables.limits import LIMITS, within
 
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     OSError,
     EOFError,
     zlib.error,
