@@ -10,7 +10,7 @@ from .likelihood import RESIDUAL, Folds, dot, loglik_at
 from .types import Floats, Ints
 
 PATIENCE = 10  # penalties past the best one before the walk may stop
-MARGIN = 12.0  # held-out deviance above the best that ends the walk
+MARGIN = 20.0  # held-out deviance above the best that ends the walk
 
 
 class Fits(NamedTuple):
