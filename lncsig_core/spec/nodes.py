@@ -66,9 +66,11 @@ def read_nodes(path: Path, shown: str | None = None) -> Node:
             if error.context_mark
             else ""
         )
-        tabs = ". Indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        hint = ". Indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        if "\xa0".encode() in data:
+            hint += ". The file has a no-break space, as pasted text often does: retype it"
         raise InputError(
-            f"{name}, line {line}: not valid YAML: {error.problem}{since}{tabs}"
+            f"{name}, line {line}: not valid YAML: {error.problem}{since}{hint}"
         ) from None
     except yaml.reader.ReaderError as error:
         raise InputError(
