@@ -1,7 +1,8 @@
 """From calls to a signature: a patient is at high risk if any member is called."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from lncsig_core import (
     Samples,
     Screen,
     Selection,
+    Step,
     Stratify,
     hazard_ratios,
     kernels,
@@ -33,6 +35,17 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@frozen
+class OnCalls(Step):
+    """A step whose features must be calls."""
+
+    citation = CITATION
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"transform": {"lncrindiv": {"detected": 0}}, cls.kind: cls.name}
+
+
 def _calls(cohort: Cohort) -> Bools:
     if cohort.samples.scale != "calls":
         raise InputError("it works on calls: put `lncrindiv` or `rankcomp` last in `transform`")
@@ -40,14 +53,13 @@ def _calls(cohort: Cohort) -> Bools:
 
 
 @frozen
-class CallScreen(Screen):
+class CallScreen(OnCalls, Screen):
     """Keep calls that go with shorter survival in both the log-rank test and a Cox model.
 
     p: both P values must be below this.
     """
 
     name = "calls"
-    citation = CITATION
     p: float = field(default=0.05, validator=[must.gt(0), must.le(1)])
 
     def screen(self, cohort: Cohort, context: Context) -> Selection:
@@ -72,14 +84,13 @@ def _leads(outcome: Outcome) -> tuple[Ints, int]:
 
 
 @frozen
-class ForwardC(Screen):
+class ForwardC(OnCalls, Screen):
     """Add calls, the most concordant first, while "any of them is called" gains in Harrell's C.
 
     stop_at_failure: end at the first call that adds nothing, rather than trying the rest.
     """
 
     name = "forward-c"
-    citation = CITATION
     stop_at_failure: bool = False
 
     def screen(self, cohort: Cohort, context: Context) -> Selection:
@@ -128,11 +139,15 @@ class AnyCalled(Model):
 
 
 @frozen
-class AnyCall(Fit):
+class AnyCall(OnCalls, Fit):
     """Score 1 if any of the calls is made in the patient, and else 0."""
 
     name = "any-call"
-    citation = CITATION
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        # Unscreened, nearly every patient would have some call.
+        return {"transform": {"pairs": {"up": {"LNC001": ["LNC022"]}}}, "fit": cls.name}
 
     def fit(self, cohort: Cohort, context: Context) -> Model:
         context.table({"gene": cohort.genes, "called": _calls(cohort).sum(axis=0)})

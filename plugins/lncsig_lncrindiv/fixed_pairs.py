@@ -1,6 +1,8 @@
 """Calls from pairs that are given in advance, as in the published signature."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from attrs import field, frozen
 
@@ -30,6 +32,10 @@ class FixedPairs(GeneList, Transform):
         for gene, partners in (self.up | self.down).items():
             if len({gene, *partners}) != max(len(partners) + 1, 2):
                 raise ValueError(f"'{gene}' needs one or more partners, all different")
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        return {"transform": {"pairs": {"up": {"LNC001": ["LNC002", "LNC003", "LNC004"]}}}}
 
     @property
     def needs(self) -> frozenset[str]:
