@@ -26,6 +26,7 @@ from lncsig_core import (
 )
 from lncsig_rbsurv.charts import aic_charts
 
+PREFILTER: int | None = 30
 EVENTS_PER_FOLD = 3
 FEW_GENES = 5  # among fewer, the last candidate gets its turn too
 
@@ -66,7 +67,7 @@ class RobustLikelihood(Screen):
 
     name = "robust-likelihood"
     citation = "Cho, Yu, Kim, Kang and Hong 2009, J Stat Softw 29(1)"
-    prefilter: int | None = field(default=30, validator=[must.optional(must.ge(1))])
+    prefilter: int | None = field(default=PREFILTER, validator=must.optional(must.ge(1)))
     repeats: int = field(default=1000, validator=[must.ge(1), must.le(100_000)])
     folds: int = field(default=3, validator=must.ge(2))
     sequences: int = field(default=1, validator=must.ge(1))
