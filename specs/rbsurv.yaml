@@ -18,6 +18,6 @@ analyse:
   - risk-plot
   - kaplan-meier
   # The paper asks |r| > 0.5, which simulated genes seldom reach.
-  - coexpression: &partners {r: 0.4, p: 0.01}
+  - coexpression: &partners {r: 0.3, p: 0.01}
   # These gene sets fit the simulated genes; give a GO or KEGG file instead.
   - over-representation: {gene_sets: inputs/gene-sets-2000.gmt, of: {coexpression: *partners}}

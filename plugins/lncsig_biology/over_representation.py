@@ -54,7 +54,7 @@ class OverRepresentation(OnGeneSets):
         sets, hits = sized(sets, self.size, note), background.intersection(picked)
         source = " and ".join(step.name for step in self.of) + shared
         if not hits:
-            raise NothingToShow(f"{len(picked):,} mRNAs pass {source}, and none is in a gene set.")
+            raise NothingToShow(f"no mRNA both passes {source} and is in a gene set.")
         symbol = dict(zip(hits, symbols(applied, hits), strict=True))
         found = [sorted(symbol[g] for g in genes if g in hits) for genes in sets.values()]
         table = pd.DataFrame(

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import lncsig_core
@@ -61,3 +63,10 @@ def test_a_spec_is_refused_before_fitting(write, step, settings, message):
     cohorts = {"c": {"simulate": {"patients": 40, "genes": 20, "mrna": 20}}}
     with pytest.raises(InputError, match=message):
         lncsig_core.check({"cohorts": cohorts, "methods": ["ridge"], "analyse": [{step: given}]})
+
+
+@pytest.mark.parametrize("genes", [1000, 1310, 2000])
+def test_the_specs_gene_sets_are_the_simulators(genes):
+    path = Path(__file__).parents[2] / "specs" / "inputs" / f"gene-sets-{genes}.gmt"
+    drawn = lncsig_core.simulate(genes=genes, patients=20, validation=0)
+    assert read_gene_sets(path) == drawn.gene_sets
