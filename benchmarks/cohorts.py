@@ -127,7 +127,8 @@ def fit_seconds(result: lncsig_core.Result, method: str) -> float:
 def resampled(options: argparse.Namespace) -> Tables:
     results = []
     for name, (_, covariates) in COHORTS.items():
-        cohort = files(options.data / name, ("normal", "cnv", "protein"))
+        normals = () if name == "cesc_tcga" else ("normal",)  # lncrindiv refuses its three
+        cohort = files(options.data / name, (*normals, "cnv", "protein"))
         recipes = GENERAL + [paper for paper, needs in PAPERS.items() if needs <= cohort.keys()]
         spec = {
             "cohorts": {name: cohort},
