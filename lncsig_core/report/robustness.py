@@ -50,7 +50,8 @@ def _genes(result: Result, basis: str) -> Iterator[Block]:
     choosing = [
         method
         for method, own in rows[rows["method"].isin(compared(result))].groupby("method")
-        if own["frequency"].min() < 1 and own["frequency"].sum() <= MOST_GENES
+        if own["frequency"].between(0, 1, inclusive="neither").any()
+        and own["frequency"].sum() <= MOST_GENES
     ]
     if choosing:
         data = rows[rows["method"].isin(choosing)].groupby("method").head(GENES_SHOWN)
