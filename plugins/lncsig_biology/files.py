@@ -10,6 +10,7 @@ import pandas as pd
 from lncsig_core import InputError, at, is_gap, read_rows, read_table, some, to_number
 
 _LOCUS = re.compile(r"(\w+):([\d,]+)\s*[-–]\s*([\d,]+)")
+_GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3})+")  # positions are whole, so these are thousands
 _CHANGES = {"amp": "gain", "gai": "gain", "del": "loss", "los": "loss"}
 _GENE = (
     "gene",
@@ -109,7 +110,7 @@ def _from_loci(regions: pd.DataFrame) -> pd.DataFrame:
     if (odd := parts["chrom"].isna()).any():
         line = odd.idxmax()
         raise InputError(f"line {line}: '{regions['region'][line]}' is not like chr7:100-200")
-    return parts.replace(",", "", regex=True).assign(type=regions["type"])
+    return parts.assign(type=regions["type"])
 
 
 def _region(row: dict[str, str]) -> dict[str, object]:
@@ -117,7 +118,12 @@ def _region(row: dict[str, str]) -> dict[str, object]:
         raise InputError(f"'{row['type']}' is not gain, amplification, loss or deletion")
     if "gene" in row:
         return {"gene": row["gene"], "change": change}
-    start, end = to_number(row["start"]), to_number(row["end"])
+    if not re.fullmatch(r"[\w.]+", row["chrom"], re.ASCII):
+        raise InputError(f"'{row['chrom']}' is not the name of a chromosome")
+    start, end = (
+        to_number(re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell)
+        for cell in (row["start"], row["end"])
+    )
     if not (0 <= start <= end and start % 1 == end % 1 == 0):
         raise InputError(f"{row['start']} to {row['end']} is not a stretch of whole bases")
     return {"chrom": chromosome(row["chrom"]), "start": start, "end": end, "change": change}

@@ -17,6 +17,7 @@ def test_gene_sets_keep_names_and_drop_padding_and_repeats(write):
     [
         "Type,Chromosome,Start,End\namplification,chr7,1000,2000\n",
         "Unique Name\tRegion Limits\nAmplification Peak 1\tchr7:1000-2000(probes 1:9)\n",
+        "chr;start;end;type\n7;1.000;2.000;gain\n",
         "region\ttype\n7:1,000-2,000\tgain\n",
     ],
 )
@@ -40,6 +41,7 @@ def test_regions_in_each_layout(write, text):
             "chr\tstart\tend\ttype\n1\t\t5\tgain\n2\t1\t5\tloss\n",
             "line 2 has no 'start'",
         ),
+        (read_regions, "chr\tstart\tend\ttype\nchr 1?\t1\t5\tgain\n", "not the name of a chrom"),
         (read_regions, "region\ttype\n7p11\tgain\n", "line 2: '7p11' is not like"),
     ],
 )
