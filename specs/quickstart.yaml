@@ -9,6 +9,7 @@ validate: [validation]
 covariates: [age, stage]
 resampling: {folds: 5, repeats: 2}
 methods:
+  lncsig: lncsig
   uva8: uva8
   cox-lasso: cox-lasso
   ridge: ridge

@@ -109,4 +109,4 @@ class Svm(Adapter):
         return FastSurvivalSVM(self.alpha, max_iter=100, tol=1e-6, random_state=seed)
 
     def model(self, fitted: Any, features: Names) -> Model:
-        return LinearModel.of(features, fitted.coef_)
+        return LinearModel.of(features, -fitted.coef_)  # its own weights rank by survival time
