@@ -6,6 +6,8 @@ from hypothesis import settings
 from mirror import server  # noqa: F401 (a fixture)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+# For a long search: pytest --hypothesis-profile thorough
+settings.register_profile("thorough", deadline=None, max_examples=3000, database=None)
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
