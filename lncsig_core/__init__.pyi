@@ -70,6 +70,7 @@ from .steps.gaps import Impute as Impute
 from .steps.gene_list import GeneList as GeneList
 from .steps.labels import p_text as p_text
 from .steps.labels import shortened as shortened
+from .steps.labels import years_text as years_text
 from .steps.learned import Learned as Learned
 from .steps.learning import Learner as Learner
 from .steps.method import Method as Method

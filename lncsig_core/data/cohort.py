@@ -34,6 +34,17 @@ class Outcome:
     def take(self, rows: Positions) -> "Outcome":
         return Outcome(self.time[rows], self.event[rows])
 
+    def fewer_side(self, years: float) -> int:
+        """The events by a horizon or the patients followed beyond it, whichever are fewer."""
+        later = self.time > years * DAYS_PER_YEAR
+        return int(min(later.sum(), self.event[~later].sum()))
+
+    def default_horizons(self) -> tuple[float, ...]:
+        """Those of 1, 3 and 5 years with ten patients on each side, else the median event time."""
+        middle = np.median(self.time[self.event] if self.events else self.time) / DAYS_PER_YEAR
+        customary = tuple(years for years in (1.0, 3.0, 5.0) if self.fewer_side(years) >= 10)
+        return customary or (float(f"{middle:.2g}"),)
+
     def sample(self, share: float, rng: np.random.Generator) -> Bools:
         """Mask of a random share of the patients, with the same share of the events."""
         chosen = np.zeros(len(self), dtype=bool)

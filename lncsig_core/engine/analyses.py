@@ -8,19 +8,19 @@ import pandas as pd
 from attrs import Factory, evolve, frozen
 
 from lncsig_core.data.cohort import Dataset
+from lncsig_core.engine.applications import application, on_endpoints, on_holdout
 from lncsig_core.engine.fitting import Fitted
 from lncsig_core.engine.study import Study
 from lncsig_core.engine.workers import one_thread
-from lncsig_core.registry.saved import Saved
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.analyse import Analyse, Application
 from lncsig_core.steps.context import Context
 from lncsig_core.steps.evaluate import Predictions
-from lncsig_core.steps.gaps import coded, learn_codings
 from lncsig_core.steps.method import lacking
 from lncsig_core.steps.outputs import Chart, Table, numbered
 
 Output: TypeAlias = Table | Chart | str
+HELD_OUT = "held-out"
 
 
 @frozen(eq=False)
@@ -29,11 +29,13 @@ class Finding:
 
     basis: that of the cohort, or of each cohort in turn.
     steps: those that gave a table or chart.
+    part: `held-out` for the cohort's single hold-out, or the name of a further endpoint.
     failures: the cause, by step.
     """
 
     cohort: str
     basis: str
+    part: str = ""
     outputs: list[Output] = Factory(list)
     steps: list[Analyse] = Factory(list)
     failures: dict[str, str] = Factory(dict)
@@ -61,7 +63,7 @@ class Finding:
 
 @frozen(eq=False, repr=False)
 class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
-    """By method, the analyses' tables: `COHORT/NAME`, or `NAME` for one across cohorts.
+    """By method, the analyses' tables: `COHORT/NAME`, `COHORT/PART/NAME`, or `NAME` across cohorts.
 
     A chart's data is among them, unless a table has its name.
     """
@@ -74,7 +76,7 @@ class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
 
     def __getitem__(self, method: str) -> dict[str, pd.DataFrame]:
         return {
-            f"{finding.cohort}/{name}" if finding.cohort else name: table
+            "/".join(filter(None, (finding.cohort, finding.part, name))): table
             for finding in self.findings(method)
             for name, table in _tables(finding.outputs).items()
         }
@@ -123,64 +125,56 @@ class Analyses(Mapping[str, dict[str, pd.DataFrame]]):
         return self._done[method]
 
     def _analyse(self, method: str) -> list[Finding]:
-        fitted, datasets, steps = self.final[method], self.study.datasets, self.steps
+        fitted, steps = self.final[method], self.steps
         if not steps:
             return []
         if not len(fitted.features):
-            return [Finding("", "", ["The signature has no genes, so it is not analysed."])]
-        applied = [self.application(method, d) for d in datasets if d.name in fitted.scored]
+            return [Finding("", "", outputs=["The signature has no genes, so it is not analysed."])]
+        resampled = {
+            each.cohort: each
+            for each in self.evaluated
+            if (each.method, each.basis) == (method, "resampled")
+        }
+        datasets = [dataset for dataset in self.study.datasets if dataset.name in fitted.scored]
+        applied = [
+            application(self.spec, self.study, method, fitted, d, resampled.get(d.name))
+            for d in datasets
+        ]
         findings = [Finding(each.cohort.name, each.basis) for each in applied]
         across = Finding("", ", ".join(f"{each.basis} in {each.cohort.name}" for each in applied))
         for step in steps:
             tables = []
             for each, finding in zip(applied, findings, strict=True):
-                if lack := lacking(step, each.cohort):
-                    finding.outputs.append(f"The analysis '{step.name}' needs {lack}.")
-                    continue
-                context = Context((self.spec.seed, step.kind, step.name, finding.cohort))
-                if given := finding.gather(step, partial(step.analyse, each, context)):
+                if given := self._run(step, each, finding):
                     tables.append((each, _tables(given)))
             if len(tables) > 1:
                 across.gather(step, partial(step.across, tables))
-        return [finding for finding in (*findings, across) if finding.outputs]
+        found = []
+        for dataset, each, finding in zip(datasets, applied, findings, strict=True):
+            found += [finding, *self._parts(each, dataset, resampled)]
+        return [finding for finding in (*found, across) if finding.outputs]
 
-    def application(self, method: str, dataset: Dataset) -> Application:
-        fitted, study = self.final[method], self.study
-        scored, training = fitted.scored[dataset.name], dataset is study.train
-        cohort = dataset.cohort
-        if len(scored.rows) < len(cohort):
-            cohort = cohort.take(scored.rows)
-        samples, features = cohort.samples, None
-        # A resumed run has only the signatures that are plain data, and must give the same.
-        signature = fitted.signature if fitted.exportable else None
-        if signature:
-            whole = dataset.cohort.samples
-            if isinstance(self.spec.methods[method].method.fit, Saved):
-                whole = signature.prepared(whole)[0]
-            features = signature.features(whole.take(scored.rows), align=scored.aligned and whole)
-        codings = learn_codings(study.train.cohort.samples)
-        held_out = (
-            each
-            for each in self.evaluated
-            if (each.method, each.cohort, each.basis) == (method, dataset.name, "resampled")
-        )
-        return Application(
-            method=method,
-            basis="apparent" if training or (method, dataset.name) in study.seen else "external",
-            cohort=cohort.with_samples(
-                coded(samples, [coding for coding in codings if coding.name in samples.covariates])
-            ),
-            members=fitted.features,
-            features=features,
-            signature=signature,
-            score=scored.scores.score,
-            group=scored.scores.group,
-            groups=fitted.groups,
-            clinical=dataset.clinical.iloc[scored.rows],
-            annotation=dataset.annotation,
-            resampled=next(held_out, None),
-            horizons=self.spec.horizons,
-        )
+    def _parts(
+        self, whole: Application, dataset: Dataset, resampled: Mapping[str, Predictions]
+    ) -> Iterator[Finding]:
+        parts = [
+            (name, part, [step for step in self.steps if step.on_endpoints])
+            for name, part in on_endpoints(whole, dataset, resampled)
+        ]
+        if part := on_holdout(whole, dataset):
+            parts.insert(0, (HELD_OUT, part, [step for step in self.steps if step.on_holdout]))
+        for name, part, steps in parts:
+            finding = Finding(dataset.name, part.basis, name)
+            for step in steps:
+                self._run(step, part, finding)
+            yield finding
+
+    def _run(self, step: Analyse, applied: Application, finding: Finding) -> list[Output]:
+        if lack := lacking(step, applied.cohort):
+            finding.outputs.append(f"The analysis '{step.name}' needs {lack}.")
+            return []
+        context = Context((self.spec.seed, step.kind, step.name, finding.cohort))
+        return finding.gather(step, partial(step.analyse, applied, context))
 
 
 def _tables(outputs: Sequence[Output]) -> dict[str, pd.DataFrame]:

@@ -6,17 +6,17 @@ import numpy as np
 from attrs import evolve, frozen
 
 from lncsig_core.data.arrays import Names
-from lncsig_core.data.cohort import Cohort, Dataset
+from lncsig_core.data.cohort import Dataset
 from lncsig_core.data.ledger import Ledger
 from lncsig_core.data.samples import Samples
-from lncsig_core.errors import InputError, at, some
+from lncsig_core.errors import InputError, at, some, unknown
 from lncsig_core.readers.dataset import match_genes, read_dataset
 from lncsig_core.registry.saved import Saved
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.alignment import FEWEST_TO_ALIGN, Profile, with_library_size
+from lncsig_core.steps.analyse import Analyse
 from lncsig_core.steps.gaps import coded, learn_codings
 from lncsig_core.steps.method import Method, lacking
-from lncsig_core.steps.step import Step
 
 
 @frozen(eq=False)
@@ -75,7 +75,7 @@ def load_study(spec: Spec) -> Study:
 
     for step in spec.listed_analyses:
         with at(f"{spec.where}: analyse '{step.name}'"):
-            if caveat := _check_analysis(step, [each.cohort for each in (train, *validate)]):
+            if caveat := _check_analysis(step, (train, *validate)):
                 notes.append(f"{step.name}: {caveat}")
 
     caveats, seen = {}, set()
@@ -91,8 +91,12 @@ def load_study(spec: Spec) -> Study:
     return Study(train, tuple(validate), aligned, frozenset(seen), caveats, ledger, tuple(notes))
 
 
-def _check_analysis(step: Step, cohorts: list[Cohort]) -> str | None:
+def _check_analysis(step: Analyse, datasets: tuple[Dataset, ...]) -> str | None:
     """An analysis is checked against the first cohort that it can run on."""
+    known = [str(column) for dataset in datasets for column in dataset.clinical]
+    if absent := [column for column in step.columns if column not in known]:
+        raise unknown("clinical column", absent[0], known)
+    cohorts = [dataset.cohort for dataset in datasets]
     able = [cohort for cohort in cohorts if not lacking(step, cohort)]
     if not able:
         raise InputError(f"it needs {lacking(step, cohorts[0])}")

@@ -43,7 +43,7 @@ def write_analyses(result: Result, folder: Path) -> None:
         for finding in findings:
             for table in finding.outputs:
                 if isinstance(table, Table):
-                    path = file_path(method, finding.cohort, table.name)
+                    path = file_path(method, finding.cohort, finding.part, table.name)
                     write_csv(table.data, folder / "analyses" / f"{path}.csv")
 
 

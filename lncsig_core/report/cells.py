@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lncsig_core.steps.labels import shortened, years_text
+
+METHOD_LETTERS = 56  # a grid's names are long
 P_COLUMN = re.compile(r"(^|[_ ])(p|q|fdr)($|[_ ])", re.IGNORECASE)
-CAPITALS = {"p", "c", "fdr", "se", "sd", "smd", "hr", "auc", "aic", "nes", "cv"}
+CAPITALS = {"p", "c", "fdr", "se", "sd", "smd", "hr", "auc", "aic", "es", "nes", "cv"}
 MEASURES = {
     "harrell_c": "Harrell’s C",
     "uno_c": "Uno’s C",
@@ -49,10 +52,6 @@ def p_value(p: float) -> str:
     return f"{p:#.2g}" if p >= 0.00095 else f"{p:.1e}" if p > 0 else "0"
 
 
-def p_phrase(p: float) -> str:
-    return "P < 0.001" if p < 0.001 else f"P = {p_value(p)}"
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -61,14 +60,9 @@ def listed(phrases: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def short(name: str, most: int = 56) -> str:
-    """A name cut in the middle to fit a figure, as a grid's names differ at both ends."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
-
-
 def room(names: Iterable[str]) -> float:
     """About how many inches the longest of these names takes in a figure."""
-    return 0.062 * max(len(short(name)) for name in names)
+    return 0.062 * max(len(shortened(name, METHOD_LETTERS)) for name in names)
 
 
 def heading(column: object) -> str:
@@ -81,7 +75,7 @@ def heading(column: object) -> str:
 
 
 def measure(metric: str, years: float) -> str:
-    when = "" if pd.isna(years) else f" at {years:g} year{'' if years == 1 else 's'}"
+    when = "" if pd.isna(years) else f" at {years_text(years)}"
     return MEASURES.get(metric, heading(metric)) + when
 
 

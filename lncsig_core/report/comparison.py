@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from lncsig_core.engine.result import Result
-from lncsig_core.errors import some
 from lncsig_core.output.files import file_path
 from lncsig_core.report import intervals
 from lncsig_core.report.cells import MEASURES, estimate, fixed, measure, p_value, span
@@ -30,24 +29,18 @@ def comparison_section(result: Result) -> Section:
         if cohort in main:
             found = [*_forest(result, rows, cohort, basis), *found, *_curves(result, cohort, basis)]
         found += _measures(result, rows, f"{basis}, {cohort}")
-        found = [*_caveats(result, cohort), *found]
+        found = [*_alignment(result, cohort), *found]
         folded = cohort not in main or place > 2
         blocks.append(Section(f"In {cohort} ({basis})", found, folded=folded))
     return Section("Comparison", blocks or ["No method finished."], "comparison")
 
 
-def _caveats(result: Result, cohort: str) -> Iterator[str]:
+def _alignment(result: Result, cohort: str) -> Iterator[str]:
     if cohort in result.study.aligned:
         yield (
             f"This cohort was aligned with training, as {result.study.aligned[cohort]}. Its risk "
             "groups and calibration assume that it has the training cohort’s mix of patients."
         )
-    methods: dict[str, list[str]] = {}
-    for method in result.leaderboard["method"]:
-        methods.setdefault(result.study.caveats[method], []).append(method)
-    for caveat, names in methods.items():
-        if caveat:
-            yield f"Caveat for {some(names, 4)}: {caveat.rstrip('.')}."
 
 
 def _across_cohorts(result: Result) -> Iterator[Block]:
@@ -192,7 +185,7 @@ def _differences(result: Result, cohort: str, basis: str) -> Iterator[Block]:
         pairs = ranked(result, pd.concat([pairs[pairs["versus"] == first], turned]))
         caption = (
             f"Each method’s Harrell’s C less that of {first}, on the patients that both scored. "
-            "P allows for all pairs of methods."
+            "P allows for all pairs of methods; the intervals do not."
         )
         shown = _with_test(pairs[["method"]], pairs, "difference")
         table = Table("comparisons", f"Paired differences from {first}", shown, caption)

@@ -1,23 +1,28 @@
 """Each method's own part of the report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
-from attrs import evolve
 
-from lncsig_core.engine.analyses import Finding
+from lncsig_core.engine.analyses import HELD_OUT, Finding
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_path
+from lncsig_core.report.caveats import with_caveats
 from lncsig_core.report.cells import counted, fixed
 from lncsig_core.report.formula import formula_blocks
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
-from lncsig_core.report.lineup import method_colours
+from lncsig_core.report.lineup import is_given, method_colours, symbols, with_symbols
 from lncsig_core.report.prose import method_paragraph
 from lncsig_core.steps.outputs import Chart, Table, numbered
 
-APPARENT = (
-    "These are the patients that the signature was learned on. Curves, hazard ratios and P values "
-    "here flatter it, and are no evidence that it works."
+FLATTERED = "Curves, hazard ratios and P values here flatter it, and are no evidence that it works."
+GIVEN = (
+    "This is the training cohort, so its figures are labelled apparent. But the signature’s genes "
+    "and weights were given, not learned from these patients."
+)
+HOLD_OUT = (
+    "These patients were held out, and scored by the method as learned on the others. That "
+    "signature may have other genes than the final one above, which was learned on all patients."
 )
 
 
@@ -32,23 +37,11 @@ def methods_section(result: Result) -> Section:
         fitted, held_out = result.final[method], fixed(board.loc[method, "resampled"])
         gist = "empty" if fitted.empty else counted(len(fitted.genes), "gene")
         gist += f", held-out C {held_out}" if held_out else ""
-        found = _with_caveat(_method(result, method), result.study.caveats[method])
+        found = with_caveats(_method(result, method), result.study.caveats, method)
         blocks.append(Section(method, found, anchor, True, gist, colours[method]))
     if others := [method for method in board.index if method not in result.detailed]:
         blocks.append(_others(result, board.loc[others]))
     return Section("Signatures", blocks or ["No method finished."], "signatures")
-
-
-def _with_caveat(blocks: Iterable[Block], caveat: str) -> list[Block]:
-    """A caveat goes into each figure's own file, which may travel without the page."""
-    marked: list[Block] = []
-    for block in blocks:
-        if caveat and isinstance(block, Plot):
-            block = evolve(block, basis=f"{block.basis}. Caveat: {caveat}")
-        elif caveat and isinstance(block, Section):
-            block = evolve(block, blocks=_with_caveat(block.blocks, caveat))
-        marked.append(block)
-    return marked
 
 
 def _others(result: Result, board: pd.DataFrame) -> Section:
@@ -76,12 +69,27 @@ def _method(result: Result, method: str) -> Iterator[Block]:
         if not finding.basis:
             yield from map(str, finding.outputs)
             continue
-        placed = _placed(method, finding)
-        blocks = [*([APPARENT] if finding.basis == "apparent" else []), *placed]
-        title = f"In {finding.cohort} ({finding.basis})" if finding.cohort else "Across cohorts"
-        yield Section(title, blocks)
+        title = f"In {_patients(finding)} ({finding.basis})" if finding.cohort else "Across cohorts"
+        blocks = [*_warning(result, method, finding), *_placed(method, finding)]
+        yield Section(title, blocks, folded=finding.part not in ("", HELD_OUT))
     if evaluation := list(_evaluation(result, method)):
         yield Section("Further evaluation", evaluation, folded=True)
+
+
+def _patients(finding: Finding) -> str:
+    return ":".join(filter(None, (finding.cohort, finding.part)))
+
+
+def _warning(result: Result, method: str, finding: Finding) -> Iterator[str]:
+    if finding.basis == "resampled":
+        yield HOLD_OUT
+    elif finding.basis == "apparent" and not finding.part:
+        if (method, finding.cohort) in result.study.seen:
+            yield f"The signature was built from this cohort. {FLATTERED}"
+        elif is_given(result, method):
+            yield GIVEN
+        else:
+            yield f"The signature was learned on these patients. {FLATTERED}"
 
 
 def _placed(method: str, finding: Finding) -> Iterator[Block]:
@@ -89,8 +97,8 @@ def _placed(method: str, finding: Finding) -> Iterator[Block]:
         if isinstance(item, str):
             yield item
             continue
-        path = file_path(method, finding.cohort, item.name)
-        basis = ", ".join(filter(None, (item.basis or finding.basis, finding.cohort)))
+        path = file_path(method, finding.cohort, finding.part, item.name)
+        basis = ", ".join(filter(None, (item.basis or finding.basis, _patients(finding))))
         if isinstance(item, Table):
             yield Listing(item, f"analyses/{path}.csv", basis, most=12)
         else:
@@ -106,7 +114,7 @@ def _steps(result: Result, method: str) -> Iterator[Block]:
     for step, tables in zip(steps, reported.tables, strict=False):
         labels.append(label := numbered(step.name, labels))
         try:
-            charts = list(step.charts(tables)) if tables else []
+            charts = list(step.charts(_by_symbol(result, tables))) if tables else []
             plots = [Plot(c, file_path(method, f"{label}-{c.name}"), basis) for c in charts]
         except Exception as error:  # a plugin's fault must not cost the other figures
             yield Failure.of(f"figure {file_path(method, label)}", error)
@@ -114,7 +122,8 @@ def _steps(result: Result, method: str) -> Iterator[Block]:
             drawn += [tables.get(chart.name) for chart in charts]
             yield from plots
     for name, data in result.tables[method].items():
-        if any(data is other for other in drawn):
+        nothing = list(data) == ["gene", "kept"] and not data["kept"].any()
+        if nothing or any(data is other for other in drawn):
             continue
         caption = ""
         if "kept" in data and data["kept"].dtype == bool:
@@ -122,7 +131,17 @@ def _steps(result: Result, method: str) -> Iterator[Block]:
             order = {"kept": False} | ({"p": True} if "p" in data else {})
             data = data.sort_values(list(order), ascending=list(order.values()), kind="stable")
         file = f"tables/{file_path(method, name)}.csv"
-        yield Listing(Table(name, name, data, caption), file, basis, most=8)
+        yield Listing(
+            Table(name, name, with_symbols(result, data, "gene"), caption), file, basis, most=8
+        )
+
+
+def _by_symbol(result: Result, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """A step's tables as its figures should name the genes."""
+    return {
+        name: table.assign(**{c: symbols(result, table[c]) for c in ("gene", "name") if c in table})
+        for name, table in tables.items()
+    }
 
 
 def _evaluation(result: Result, method: str) -> Iterator[Block]:

@@ -12,7 +12,7 @@ from lncsig_core.errors import some
 from lncsig_core.output.files import file_name
 from lncsig_core.report.cells import counted, fixed, listed
 from lncsig_core.report.layout import Block, Formula, Listing
-from lncsig_core.report.lineup import symbols
+from lncsig_core.report.lineup import symbols, with_symbols
 from lncsig_core.steps.curves import Baseline
 from lncsig_core.steps.fit import LinearModel
 from lncsig_core.steps.gaps import Fill
@@ -32,10 +32,11 @@ def formula_blocks(result: Result, method: str) -> Iterator[Block]:
     if not fitted.exportable or not (signature := fitted.signature):
         yield (
             "This model has no formula and cannot be saved as plain data. It reads "
-            f"{counted(len(fitted.genes), 'gene')}: {some(fitted.genes, MOST_TERMS)}."
+            f"{counted(len(fitted.genes), 'gene')}: "
+            f"{some(symbols(result, fitted.genes.to_series()), MOST_TERMS)}."
         )
         return
-    terms = _terms(signature)
+    terms = with_symbols(result, _terms(signature), "term")
     if "weight" in terms:
         yield Formula(_formula(terms))
     else:
@@ -53,8 +54,6 @@ def formula_blocks(result: Result, method: str) -> Iterator[Block]:
             "Genes enter after the method’s transforms, which learned these values from the "
             f"training patients. “If missing” is on the scale of the input file. {caption}"
         )
-    if not (names := symbols(result, terms["term"])).equals(terms["term"]):
-        terms.insert(1, "symbol", names)
     table = Table("formula", "Terms and scaling", terms, caption)
     yield Listing(table, f"report/formulas/{file_name(method)}.csv", most=10, save=True)
 
@@ -85,9 +84,10 @@ def _digits(value: float) -> str:
 
 
 def _formula(terms: pd.DataFrame) -> str:
+    names = list(terms.get("symbol", terms["term"]))
     parts = [
         f"{'−' if weight < 0 else '+'}\u00a0{_digits(abs(weight))}\u00a0×\u00a0{term}"
-        for term, weight in terms[["term", "weight"]].head(MOST_TERMS).itertuples(index=False)
+        for term, weight in zip(names[:MOST_TERMS], terms["weight"], strict=False)
     ]
     if len(terms) > MOST_TERMS:
         parts.append(f"+ {counted(len(terms) - MOST_TERMS, 'smaller term')}")
@@ -105,6 +105,11 @@ def _survival(baseline: Baseline, horizons: tuple[float, ...]) -> str:
     years = years or [float(f"{np.median(baseline.times) / DAYS_PER_YEAR:.2g}")]
     survival = baseline.curves(np.array([baseline.centre])).at(np.array(years) * DAYS_PER_YEAR)[0]
     points = [f"{fixed(s)} at year {y:g}" for s, y in zip(survival, years, strict=True)]
+    if not baseline.slope:
+        return (
+            "In the training patients a higher score does not go with shorter survival, so "
+            f"predicted survival is the same for all: {listed(points)}."
+        )
     centre, score = round(baseline.centre, 10), "score"
     if centre:
         score = f"(score {'+' if centre < 0 else '−'} {_digits(abs(centre))})"

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, NullLocator
 
-from lncsig_core.report.cells import fixed, room, short
+from lncsig_core.report.cells import METHOD_LETTERS, fixed, room
 from lncsig_core.report.style import FAINT, INK, RULE
+from lncsig_core.steps.labels import shortened
 from lncsig_core.steps.outputs import Chart
 
 ROW = 0.24  # inches
@@ -19,7 +20,7 @@ Colours = Mapping[str, str]
 
 
 def _rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [short(name) for name in names])
+    axes.set_yticks(range(len(names)), [shortened(name, METHOD_LETTERS) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -101,7 +102,7 @@ def _draw_forest(
         _rows(axes, methods)
         if axes is not panels[0]:
             axes.set_yticks([])
-        axes.set_xlabel(short(measure, 40))
+        axes.set_xlabel(shortened(measure, 40))
 
 
 def _ratio_ticks(low: float, high: float) -> list[float]:
@@ -137,8 +138,9 @@ def stability_chart(data: pd.DataFrame, colours: Colours) -> Chart:
     methods = data["method"].nunique()
     height = -(-methods // 3) * (0.7 + 0.16 * data.groupby("method").size().max())
     caption = (
-        "The genes that folds chose most often; pale ones are not in the final signature. A "
-        "signature whose genes few folds choose is one of many that fit as well."
+        "The genes that folds chose most often. Pale ones are not in the final signature; those "
+        "without a bar are in it alone. A signature whose genes few folds choose is one of many "
+        "that fit as well."
     )
     size = (max(3.2 * min(methods, 3), 4.5), height)
     return Chart("stability", "Gene stability", data, partial(_draw_genes, colours), caption, size)
@@ -150,10 +152,10 @@ def _draw_genes(colours: Colours, figure: Figure, data: pd.DataFrame) -> None:
         axes = figure.add_subplot(-(-len(methods) // 3), min(len(methods), 3), place)
         colour = [(colours[method], 1.0 if kept else 0.35) for kept in rows["in_final"]]
         axes.hlines(range(len(rows)), 0, rows["frequency"], colors=colour, linewidth=7)
-        _rows(axes, [short(gene, 22) for gene in rows["symbol"]])
+        _rows(axes, [shortened(gene, 22) for gene in rows["symbol"]])
         axes.tick_params(axis="y", labelsize=7.5)
         axes.set(xlim=(0, 1), ylim=(methods.size().max() - 0.4, -0.6), xticks=[0, 0.5, 1])
-        axes.set_title(short(method, 44), size=9 if len(method) < 30 else 7)
+        axes.set_title(shortened(method, 44), size=9 if len(method) < 30 else 7)
         axes.set_xlabel("Share of folds")
 
 
@@ -173,7 +175,7 @@ def _draw_heatmap(figure: Figure, data: pd.DataFrame) -> None:
         axes.text(column, row, fixed(value, 2), ha="center", va="center", c=colour, in_layout=False)
     _rows(axes, list(data["method"]))
     names = [name.rpartition(" (") for name in data.columns[1:]]
-    labels = [f"{short(cohort, 16)}\n({basis}" for cohort, _, basis in names]
+    labels = [f"{shortened(cohort, 16)}\n({basis}" for cohort, _, basis in names]
     axes.set_xticks(range(len(names)), labels, size=8, rotation=90 if len(names) > 7 else 0)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)

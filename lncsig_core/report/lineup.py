@@ -5,12 +5,16 @@ from itertools import chain, repeat
 import pandas as pd
 
 from lncsig_core.engine.result import Result
+from lncsig_core.registry.saved import Saved
 from lncsig_core.report.style import INK
+from lncsig_core.steps.analyse import annotated
+from lncsig_core.steps.gene_list import GeneList
 
-# Tol's muted palette: safe for colour-blind readers, and unlike the one that risk groups take.
+# From Tol's colour-blind-safe palettes, unlike the one that risk groups take. Each has a contrast
+# of 3 or more with white.
 METHODS = (
-    *("#882255", "#44AA99", "#DDCC77", "#332288", "#CC6677"),
-    *("#88CCEE", "#117733", "#999933", "#AA4499"),
+    *("#882255", "#009988", "#997700", "#332288", "#CC6677"),
+    *("#6699CC", "#225522", "#CC3311", "#AA4499"),
 )
 OTHERS = "#8c959f"
 MOST_ROWS = 20
@@ -33,6 +37,11 @@ def compared(result: Result) -> list[str]:
     return methods[: len(METHODS) + (result.spec.baseline in methods[: len(METHODS) + 1])]
 
 
+def is_given(result: Result, method: str) -> bool:
+    """Whether the method's genes and weights came ready-made, and were not fitted in this run."""
+    return isinstance(result.spec.methods[method].method.fit, GeneList | Saved)
+
+
 def ranked(result: Result, table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
     """The rows with the wanted values, in the leaderboard's order."""
     for column, value in wanted.items():
@@ -53,9 +62,17 @@ def first_methods(result: Result, table: pd.DataFrame) -> tuple[pd.DataFrame, st
 def symbols(result: Result, genes: pd.Series) -> pd.Series:
     """The genes' symbols where the training cohort's annotation has them, else their own names."""
     annotation = result.study.train.annotation
-    if annotation is None or "symbol" not in annotation:
-        return genes
-    return genes.map(annotation["symbol"]).fillna(genes).astype(genes.dtype)
+    return pd.Series(annotated(annotation, genes)["symbol"].to_numpy(), genes.index, genes.dtype)
+
+
+def with_symbols(result: Result, table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """With `symbol` after a column of genes, if the table has one and symbols say more."""
+    if column not in table or "symbol" in table:
+        return table
+    if not (names := symbols(result, table[column])).equals(table[column]):
+        table = table.copy()
+        table.insert(list(table).index(column) + 1, "symbol", names)
+    return table
 
 
 def settings(result: Result) -> list[tuple[str, str]]:

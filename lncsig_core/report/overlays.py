@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from lncsig_core.report.cells import room, short
+from lncsig_core.report.cells import METHOD_LETTERS, room
 from lncsig_core.report.style import FAINT
+from lncsig_core.steps.labels import shortened
 from lncsig_core.steps.outputs import Chart, Overlay, Table
 
 ACROSS, WIDTH = 3, 8.4  # panels in a row, and inches
@@ -52,7 +53,7 @@ def _draw(overlay: Overlay, colours: Mapping[str, str], figure: Figure, data: pd
         for (kind, name), line in rows.groupby(["kind", "name"], sort=False):
             dots: dict[str, Any] = {"marker": "o", "ms": 3} if len(line) <= FEW_POINTS else {}
             (drawn,) = axes.plot(line[overlay.x], line[overlay.y], **(dots | styles[kind, name]))
-            key[kind, name] = drawn, short(name)
+            key[kind, name] = drawn, shortened(name, METHOD_LETTERS)
         guides |= _guides(axes, overlay, rows)
         axes.locator_params(nbins=5)
         axes.set(title=overlay.title(panel), xlabel=overlay.x_label)

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import textwrap
 from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +14,7 @@ from attrs import frozen
 from lncsig_core.engine.result import Result
 from lncsig_core.engine.schedule import Progress
 from lncsig_core.output.files import write_csv
+from lncsig_core.report.caveats import with_caveats
 from lncsig_core.report.cells import cells, counted, heading
 from lncsig_core.report.cohorts import cohorts_section
 from lncsig_core.report.comparison import comparison_section
@@ -25,6 +27,7 @@ from lncsig_core.report.summary import summary_section
 from lncsig_core.report.workers import render_all
 from lncsig_core.spec.settings import Report
 
+LONGEST_CELL = 120
 NUMBER = re.compile(r"[−+<]?\d[\d.,e+%−() -]*(to [−\d.,e+]+\)?)?|")
 
 
@@ -36,14 +39,14 @@ def contents(result: Result) -> Section:
         design(result),
         software(),
     ]
-    sections = [
+    shared = [
         summary_section(result),
         cohorts_section(result),
         comparison_section(result),
         *([robustness_section(result)] if result.assessment.winner else []),
-        methods_section(result),
-        paper_section(result),
     ]
+    marked = with_caveats(shared, result.study.caveats)
+    sections = [*marked, methods_section(result), paper_section(result)]
     return Section(f"Prognostic signatures in {train.name}", sections, gist=" · ".join(facts))
 
 
@@ -106,9 +109,15 @@ def _runs(blocks: list[Block]) -> list[tuple[bool, list[Block]]]:
     return [(exhibits, list(run)) for exhibits, run in runs]
 
 
+def _abridged(cell: str) -> str:
+    return cell if len(cell) <= LONGEST_CELL else textwrap.shorten(cell, 60, placeholder=" …")
+
+
 def _grid(listing: Listing) -> dict[str, object]:
     shown = listing.table.data.head(listing.shown)
     columns = [cells(column) for _, column in shown.items()]
+    if listing.file:  # which has a long list of genes in full
+        columns = [[_abridged(cell) for cell in column] for column in columns]
     if listing.nested:
         columns[0] = [
             name if new else ""
@@ -118,7 +127,7 @@ def _grid(listing: Listing) -> dict[str, object]:
         "number"
         if all(NUMBER.fullmatch(cell) for cell in column)
         else "prose"
-        if max(map(len, column)) > 32
+        if any(len(cell) > 32 and " " in cell for cell in column)
         else "word"
         for column in columns
     ]

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from lncsig_core.engine.result import Result
 from lncsig_core.registry.installed import registry
+from lncsig_core.registry.saved import Saved
 from lncsig_core.report.cells import counted, listed
+from lncsig_core.report.lineup import is_given
 from lncsig_core.steps.step import Step
 
 
@@ -39,9 +41,17 @@ def _described(steps: Iterable[Step], cited: set[str]) -> str:
 
 def method_paragraph(result: Result, method: str) -> str:
     entry, fitted, train = result.spec.methods[method], result.final[method], result.study.train
+    genes = f"The signature reads {counted(len(fitted.genes), 'gene')}."
+    if isinstance(entry.method.fit, Saved):
+        return (
+            f"The {method} signature was saved by an earlier run, and applied with its own "
+            f"scaling, weights and cut-off: nothing was learned from {train.name}. {genes}"
+        )
     patients, recipe = f"{counted(fitted.trained_on, 'patient')} of {train.name}", entry.recipe
     text = f"The {method} signature was learned from {patients}"
-    if recipe and recipe.published:
+    if is_given(result, method):
+        text = f"The {method} signature has given weights, and was set up on {patients}"
+    elif recipe and recipe.published:
         text = f"The {method} signature is a published one, set up on {patients}"
     if recipe and recipe.citation:
         changed = ", with changed settings" if recipe.method != entry.method else ""
@@ -53,7 +63,7 @@ def method_paragraph(result: Result, method: str) -> str:
         # Its notes say, among other things, whether it was skipped.
         notes = (note.partition(": ") for note in dict.fromkeys(fitted.reported.notes))
         sentences += [f"Here: {note.rstrip('.')}." for name, _, note in notes if name == step.name]
-    return " ".join([*sentences, f"The signature reads {counted(len(fitted.genes), 'gene')}."])
+    return " ".join([*sentences, genes])
 
 
 def testing_paragraphs(result: Result) -> list[str]:

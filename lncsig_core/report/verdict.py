@@ -8,7 +8,9 @@ from lncsig_core.engine.result import Result
 from lncsig_core.errors import some
 from lncsig_core.inference.variance import ALPHA
 from lncsig_core.inference.winner import Winner
-from lncsig_core.report.cells import counted, fixed, listed, p_phrase, span
+from lncsig_core.report.cells import counted, fixed, listed, span
+from lncsig_core.report.lineup import is_given
+from lncsig_core.steps.labels import p_text
 
 CHANCE = 0.5
 SLIGHT = 0.02  # a larger gain in C is not called nothing, even if it is not significant
@@ -28,15 +30,19 @@ def verdict(result: Result) -> list[str]:
             "Apparent figures come from the patients that a signature was learned on, and "
             "flatter it."
         ]
-        found += [s for method in signatures[:3] for s in _external(result, method)]
+        found += [
+            " ".join([*tested, *_caveat(result, method)])
+            for method in signatures[:3]
+            if (tested := list(_external(result, method)))
+        ]
         return [*found, *_failed(result)]
     # If the clinical factors win, the reader still wants to know about the best signature.
     best = next((m for m in signatures if pd.notna(board.loc[m, "rank"])), winner.method)
-    figure = fixed(board.loc[best, "resampled"], 2)
-    runner_up = [f"The best signature is {best} ({figure})."] if best != winner.method else []
+    figure = _judged(*board.loc[best, ["resampled", "low", "high"]])
+    runner_up = [f"The best signature is {best}, with C = {figure}.", *_caveat(result, best)]
     paragraphs = [
         _ranking(result, winner, board),
-        [*_lead(winner, board), *runner_up],
+        [*_lead(winner, board), *(runner_up if best != winner.method else [])],
         _added(result, best),
         _optimism(result, best, board),
         _external(result, best),
@@ -65,11 +71,20 @@ def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[st
     nulls = result.nulls
     for null in nulls[(nulls["method"] == name) & (nulls["draws"] > 0)].itertuples():
         beats = "beats" if null.p <= ALPHA else "is not shown to beat"
-        yield f"It {beats} {NULLS[null.null]} ({p_phrase(null.p)}, {counted(null.draws, 'draw')})."
+        yield f"It {beats} {NULLS[null.null]} ({p_text(null.p)}, {counted(null.draws, 'draw')})."
     if result.final[name].empty:
         yield "Its final signature is empty."
-    if caveat := board.loc[name, "note"]:
-        yield f"Caveat: {caveat.rstrip('.')}."
+    yield from _caveat(result, name)
+
+
+def _judged(value: float, low: float, high: float) -> str:
+    remarks = [span(low, high, 2), "" if low > CHANCE else "not shown to beat chance"]
+    return f"{fixed(value, 2)} ({', '.join(filter(None, remarks))})"
+
+
+def _caveat(result: Result, method: str) -> Iterator[str]:
+    if caveat := result.study.caveats[method]:
+        yield f"Caveat for {method}: {caveat.rstrip('.')}."
 
 
 def _lead(winner: Winner, board: pd.DataFrame) -> Iterator[str]:
@@ -105,13 +120,13 @@ def _added(result: Result, method: str) -> Iterator[str]:
             f"{claim} to the clinical factors "
             f"({factors}): C is {fixed(row.clinical, 2)} with them alone and "
             f"{fixed(row.combined, 2)} with both (95% CI of the gain {span(row.low, row.high, 2)}, "
-            f"adjusted {p_phrase(row.p_adjusted)})."
+            f"adjusted {p_text(row.p_adjusted)})."
         )
 
 
 def _optimism(result: Result, method: str, board: pd.DataFrame) -> Iterator[str]:
     row, worst = board.loc[method], board["optimism"].fillna(-1).idxmax()
-    if pd.isna(row["optimism"]) or result.final[method].empty:
+    if pd.isna(row["optimism"]) or result.final[method].empty or is_given(result, method):
         return
     yield (
         f"Judged on the patients it was learned on, {method} would score "
@@ -130,11 +145,7 @@ def _external(result: Result, method: str) -> Iterator[str]:
         & metrics["cohort"].isin(cohorts)
         & metrics["low"].notna()
     ]
-    figures = [
-        f"{fixed(row.value, 2)} in {row.cohort} ({span(row.low, row.high, 2)}"
-        f"{'' if row.low > CHANCE else ', not shown to beat chance'})"
-        for row in rows.itertuples()
-    ]
+    figures = [f"{_judged(r.value, r.low, r.high)} in {r.cohort}" for r in rows.itertuples()]
     if figures:
         yield f"Tested externally, {method} has C = {listed(figures)}."
 

@@ -23,7 +23,8 @@ from lncsig_core.steps.step import Step
 class Application:
     """A method's final signature applied to one cohort. Arrays follow `cohort`'s patients.
 
-    basis: `apparent` or `external`.
+    basis: `apparent` or `external`; or `resampled` for a single hold-out, whose scores come from
+        the signature learned without those patients, and which has no members.
     cohort: the patients who were scored, with expression as it was read (it may have gaps),
         and with `samples.design()` ready for the covariates that this cohort has.
     members: the names of the model's features. Most are genes of `cohort`.
@@ -61,11 +62,15 @@ class Application:
 
     def annotated(self, genes: Iterable[str]) -> pd.DataFrame:
         """A row of annotation for each gene. An unknown or shared symbol is its own name."""
-        known = pd.DataFrame() if self.annotation is None else self.annotation
-        rows = known.reindex(index=list(genes), columns=["id", "symbol", "chrom", "start", "end"])
-        symbols = rows["symbol"].astype(object)
-        shared = symbols[~rows.index.duplicated()].loc[lambda each: each.duplicated()]
-        return rows.assign(symbol=symbols.mask(symbols.isna() | symbols.isin(shared), rows.index))
+        return annotated(self.annotation, genes)
+
+
+def annotated(annotation: pd.DataFrame | None, genes: Iterable[str]) -> pd.DataFrame:
+    known = pd.DataFrame() if annotation is None else annotation
+    rows = known.reindex(index=list(genes), columns=["id", "symbol", "chrom", "start", "end"])
+    symbols = rows["symbol"].astype(object)
+    shared = symbols[~rows.index.duplicated()].loc[lambda each: each.duplicated()]
+    return rows.assign(symbol=symbols.mask(symbols.isna() | symbols.isin(shared), rows.index))
 
 
 @frozen
@@ -73,6 +78,13 @@ class Analyse(Step):
     kind: ClassVar[str] = "analyse"
     by_default: ClassVar[bool] = False  # whether it runs when the spec has no `analyse`
     remark: ClassVar[tuple[int, ...]] = ()  # the items of the REMARK checklist that it answers
+    on_holdout: ClassVar[bool] = False  # whether it also runs on a single hold-out's patients
+    on_endpoints: ClassVar[bool] = False  # whether it also runs on each further endpoint
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The clinical columns that it names. One that no cohort has is refused before fitting."""
+        return ()
 
     @abstractmethod
     def analyse(self, applied: Application, context: Context) -> Iterable[Table | Chart | str]:

@@ -12,6 +12,10 @@ def shortened(name: object, most: int = 24) -> str:
     return f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
+def years_text(years: float) -> str:
+    return f"{years:g} year{'' if years == 1 else 's'}"
+
+
 def p_text(p: float, name: str = "P") -> str:
     if math.isnan(p):
         return f"no {name}"

@@ -93,6 +93,10 @@ def _settings(value: Any) -> dict[str, Any]:
 
 
 def _phrase(value: Any) -> str:
+    if isinstance(value, Path):
+        return value.name
+    if isinstance(value, Mapping):
+        return f"{len(value)} given"
     if isinstance(value, tuple):
         return (
             " then ".join(map(_phrase, value)) if isinstance(value[0], Step) else str(list(value))

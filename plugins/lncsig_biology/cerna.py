@@ -1,7 +1,7 @@
 """Competing endogenous RNAs: genes that share miRNAs with a member."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 from attrs import field, frozen
@@ -48,6 +48,13 @@ class Cerna(OfMembers):
     targets: Path
     shared: int = field(default=3, validator=must.ge(1))
     fdr: float = field(default=0.05, validator=PROBABILITY)
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        genes = {"LNC001": range(5), "GENE001": range(5), "GENE002": range(4, 20)}
+        rows = [f"miR-{mirna}\t{gene}" for gene, mirnas in genes.items() for mirna in mirnas]
+        (folder / "targets.tsv").write_text("\n".join(["mirna\tgene", *rows]))
+        return {cls.kind: {cls.name: "targets.tsv"}}
 
     def check(self, cohort: Cohort) -> None:
         read_targets(self.targets)

@@ -8,7 +8,7 @@ from attrs import field, frozen
 from attrs import validators as must
 
 from lncsig_biology.charts import heatmap, scatter_chart
-from lncsig_biology.differential import PROBABILITY, GeneList
+from lncsig_biology.differential import PROBABILITY, PicksGenes
 from lncsig_biology.files import read_edges, read_gene_sets
 from lncsig_biology.gene_sets import matched_sets
 from lncsig_biology.layers import (
@@ -29,8 +29,8 @@ HEATMAP_ROWS = 40
 SCATTER_PLOTS = 6
 
 
-def check_lists(_: object, attribute: object, steps: tuple[GeneList, ...]) -> None:
-    if odd := [step.name for step in steps if not isinstance(step, GeneList)]:
+def check_lists(_: object, attribute: object, steps: tuple[PicksGenes, ...]) -> None:
+    if odd := [step.name for step in steps if not isinstance(step, PicksGenes)]:
         raise ValueError(f"{odd[0]} picks no genes: use coexpression or differential-expression")
 
 
@@ -47,7 +47,7 @@ def _located(applied: Application, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 @frozen
-class Coexpression(OfMembers, GeneList):
+class Coexpression(OfMembers, PicksGenes):
     """mRNAs that correlate with each member, with their Cox coefficients and genomic distance.
 
     Gives each member's strongest partners, all pairs that pass as a network table that Cytoscape
@@ -68,7 +68,7 @@ class Coexpression(OfMembers, GeneList):
     r: float = field(default=0.4, validator=[must.ge(0), must.lt(1)])
     p: float = field(default=0.05, validator=PROBABILITY)
     high_risk: bool = False
-    of: tuple[GeneList, ...] = field(default=(), validator=check_lists)
+    of: tuple[PicksGenes, ...] = field(default=(), validator=check_lists)
     gene_sets: Path | None = None
     sets: tuple[str, ...] = ()
     edges: Path | None = None

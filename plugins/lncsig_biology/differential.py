@@ -30,7 +30,7 @@ PROBABILITY = must.and_(must.gt(0.0), must.le(1.0))
 
 
 @frozen
-class GeneList(Biology):
+class PicksGenes(Biology):
     """An analysis that picks mRNAs, which `over-representation` can then test."""
 
     @property
@@ -57,7 +57,7 @@ def overlap(first: pd.Series, second: pd.Series) -> dict[str, float]:
 
 
 @frozen
-class DifferentialExpression(GeneList):
+class DifferentialExpression(PicksGenes):
     """mRNAs that differ between the highest and the lowest risk group, by Welch's t-test.
 
     With several cohorts, a table says how far their genes and directions agree.

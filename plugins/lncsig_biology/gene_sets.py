@@ -1,7 +1,7 @@
 """Gene sets in the names that a cohort uses."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from attrs import field, frozen
 
@@ -56,6 +56,13 @@ class OnGeneSets(Biology):
     def _ordered(self, _: object, size: tuple[int, int]) -> None:
         if not 1 <= size[0] <= size[1]:
             raise ValueError("'size' must be the fewest genes, at least 1, and then the most")
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        genes = [f"GENE{number:03}" for number in range(1, 41)]
+        lines = ("\t".join([f"SET{i}", "", *genes[i : i + 15]]) for i in (0, 12, 25))
+        (folder / "sets.gmt").write_text("\n".join(lines))
+        return {cls.kind: {cls.name: "sets.gmt"}}
 
     @property
     def needs(self) -> frozenset[str]:

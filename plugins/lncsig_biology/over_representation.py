@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from attrs import validators as must
 
 from lncsig_biology.charts import bar_chart
 from lncsig_biology.coexpression import Coexpression, check_lists
-from lncsig_biology.differential import PROBABILITY, GeneList, overlap, renamed
+from lncsig_biology.differential import PROBABILITY, PicksGenes, overlap, renamed
 from lncsig_biology.gene_sets import OnGeneSets, matched_sets, sized
 from lncsig_biology.layers import NothingToShow, Outputs, mrna, symbols
 from lncsig_biology.statistics import fdr, overlap_p
@@ -34,11 +35,16 @@ class OverRepresentation(OnGeneSets):
     """
 
     name = "over-representation"
-    of: tuple[GeneList, ...] = field(
+    of: tuple[PicksGenes, ...] = field(
         default=(Coexpression(),), validator=[must.min_len(1), check_lists]
     )
     p: float = field(default=1.0, validator=PROBABILITY)
     test: Literal["hypergeometric", "ease"] = "hypergeometric"
+
+    @classmethod
+    def example(cls, folder: Path) -> dict[str, Any]:
+        gene_sets = super().example(folder)[cls.kind][cls.name]
+        return {cls.kind: {cls.name: {"gene_sets": gene_sets, "of": {"coexpression": {"r": 0}}}}}
 
     def picked(self, applied: Application) -> tuple[Names, Names]:
         """The mRNAs that pass, and those that were measured."""

@@ -46,7 +46,7 @@ class RankPairs(Analyse):
                 changes = _fold_changes(calls, samples.expression, normal)
                 yield Table("paired-changes", "Called against uncalled patients", changes, caption)
         drawn = pairs.restrict(pairs.members[:MOST_DRAWN])
-        data = pd.concat([_orders(drawn, *tissue) for tissue in tissues], ignore_index=True)
+        data = pd.concat([_orders(applied, drawn, *tissue) for tissue in tissues], ignore_index=True)
         caption = "Each row is the order that a call looks for, and each column a sample."
         if len(pairs.members) > MOST_DRAWN:
             caption += f" The first {MOST_DRAWN} of {len(pairs.members)} members are shown."
@@ -54,11 +54,14 @@ class RankPairs(Analyse):
         yield Chart("pair-heatmap", "Reversed pairs", data, _draw_orders, caption, size)
 
 
-def _orders(pairs: Pairs, expression: Matrix, groups: list[str]) -> pd.DataFrame:
+def _orders(
+    applied: Application, pairs: Pairs, expression: Matrix, groups: list[str]
+) -> pd.DataFrame:
     listed = pairs.to_frame()
     own, partner = (expression.select(listed[side]).values for side in ("gene", "partner"))
     up = (listed["direction"] == "up").to_numpy()
-    names = listed["gene"] + np.where(up, " > ", " < ") + listed["partner"]
+    symbols = applied.annotated([*listed["gene"], *listed["partner"]])["symbol"].to_numpy()
+    names = symbols[: len(up)] + np.where(up, " > ", " < ") + symbols[len(up) :]
     flipped = pd.DataFrame(np.where(up, own > partner, own < partner).astype(int), columns=names)
     return pd.DataFrame({"sample": expression.samples, "group": groups}).join(flipped)
 

@@ -4,10 +4,7 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import deep_iterable, gt
 
-from lncsig_core import DAYS_PER_YEAR, Evaluate, Floats, Outcome, Predictions
-
-CUSTOMARY = (1.0, 3.0, 5.0)
-FEWEST = 10  # patients on each side of a horizon that nobody asked for
+from lncsig_core import Evaluate, Floats, Outcome, Predictions
 
 
 @frozen
@@ -19,18 +16,7 @@ class AtHorizons(Evaluate):
     def years(self, predictions: Predictions) -> tuple[float, ...]:
         """The step's horizons, else the spec's, else those that the follow-up supports."""
         asked = self.horizons or predictions.horizons
-        return tuple(sorted(set(map(float, asked)))) or _supported(_followed(predictions))
-
-
-def _supported(outcome: Outcome) -> tuple[float, ...]:
-    years = outcome.time / DAYS_PER_YEAR
-    customary = tuple(
-        horizon
-        for horizon in CUSTOMARY
-        if min((outcome.event & (years <= horizon)).sum(), (years > horizon).sum()) >= FEWEST
-    )
-    middle = np.median(years[outcome.event] if outcome.events else years)
-    return customary or (float(f"{middle:.2g}"),)
+        return tuple(sorted(set(map(float, asked)))) or _followed(predictions).default_horizons()
 
 
 def _followed(predictions: Predictions) -> Outcome:

@@ -110,8 +110,8 @@ def survival_outputs(
                 )
         part = f"-{first // PANELS_IN_A_CHART + 1}" if first else ""
         yield _chart(name + part, title, drawn, caption)
-    note = "An empty median was not reached."
-    yield Table(f"{name}-medians", f"{title}: medians", pd.DataFrame(rows), f"{note} {caption}")
+    note = "A row for each curve above, with 95% intervals. An empty median was not reached."
+    yield Table(f"{name}-medians", f"{title}: medians", pd.DataFrame(rows), note)
 
 
 def _chart(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, field, frozen
 
-from lncsig_core import Analyse, Application, Bools, Ints, group_labels, unknown
+from lncsig_core import Analyse, Application, Bools, Ints, group_labels, some, unknown
 
 MOST_LEVELS = 6
 
@@ -107,6 +107,10 @@ class ByFactor(Analyse):
 
     factors: tuple[Factor, ...] = ()
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(factor.column for factor in self.factors)
+
     def groupings(self, applied: Application) -> tuple[list[Grouping], list[str]]:
         """The factors that divide this cohort, and a sentence on each that does not."""
         covariates = applied.cohort.samples.covariate_names()
@@ -130,3 +134,12 @@ def covariate_terms(applied: Application) -> dict[str, pd.DataFrame]:
     samples = applied.cohort.samples
     designs = {name: samples.design((name,)) for name in samples.covariate_names()}
     return {name: pd.DataFrame(d.values, columns=d.genes) for name, d in designs.items()}
+
+
+def varying(terms: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Without the constant columns, and a sentence on the terms that have no other."""
+    kept = {name: columns.loc[:, columns.nunique() > 1] for name, columns in terms.items()}
+    constant = [name for name, columns in kept.items() if columns.empty]
+    reason = f"Left out of the Cox models, being the same for all patients: {some(constant)}."
+    left = {name: columns for name, columns in kept.items() if name not in constant}
+    return left, [reason] if constant else []

@@ -17,11 +17,11 @@ CONVENTIONS = "Intervals are 95%, and a hazard ratio is of the last group to the
 def _held_out(resampled: Predictions) -> Panel:
     """Each patient's group from the fold that left them out, in the first repeat."""
     codes = np.full(len(resampled.outcome), -1)
-    for fold in resampled.folds:
-        if fold.repeat == resampled.folds[0].repeat:
-            codes[fold.rows] = fold.group
+    first = [fold for fold in resampled.folds if fold.repeat == resampled.folds[0].repeat]
+    for fold in first:
+        codes[fold.rows] = fold.group
     groups = risk_groups(codes, max(fold.groups for fold in resampled.folds))
-    return Panel("Resampled", groups, resampled.outcome, independent=False)
+    return Panel("Resampled", groups, resampled.outcome, independent=len(first) == 1)
 
 
 @frozen
@@ -29,12 +29,13 @@ class KaplanMeier(Analyse):
     """Kaplan-Meier curves of the risk groups, with numbers at risk, medians and hazard ratio.
 
     For the training cohort, a second panel has each patient's group from a signature that was
-    learned without them.
+    learned without them. Each further endpoint of a cohort gets its own curves.
     """
 
     name = "kaplan-meier"
     remark = (15,)
     by_default = True
+    on_endpoints = True
 
     def analyse(self, applied: Application, context: Context) -> Outputs:
         groups, notes = risk_groups(applied.group, applied.groups), [CONVENTIONS]
@@ -45,10 +46,11 @@ class KaplanMeier(Analyse):
         if applied.resampled is not None and applied.resampled.folds:
             panels.append(_held_out(applied.resampled))
             notes.append(
-                "Left: the final signature on the patients that it learned from, which is "
-                "optimistic. Right: each patient grouped by a signature learned without them, in "
-                "the first repeat. Folds share training patients, so it has no P and no bands."
+                "Left: the final signature in its training cohort. Right: held-out patients, each "
+                "grouped by the method learned without them, in the first repeat."
             )
+            if not panels[1].independent:
+                notes.append("Folds share training patients, so it has no P and no bands.")
         text = " ".join(notes) if len(panels) > 1 else caption(applied, *notes)
         basis = " and ".join([applied.basis, "resampled"][: len(panels)])
         for item in survival_outputs("kaplan-meier", "Survival by risk group", panels, text):

@@ -15,10 +15,11 @@ from lncsig_core import (
     kernels,
     shortened,
     some,
+    years_text,
 )
 from lncsig_prognosis.groups import covariate_terms
 from lncsig_prognosis.roc import SCORE, AtHorizons
-from lncsig_prognosis.wording import Outputs, years_text
+from lncsig_prognosis.wording import Outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -28,6 +28,7 @@ class RiskPlot(Analyse):
 
     name = "risk-plot"
     by_default = True
+    on_holdout = True
     most: int = field(default=20, validator=[must.ge(1), must.le(100)])
 
     def analyse(self, applied: Application, context: Context) -> Outputs:

@@ -19,8 +19,9 @@ from lncsig_core import (
     Table,
     kernels,
     shortened,
+    years_text,
 )
-from lncsig_prognosis.wording import Outputs, caption, years_text
+from lncsig_prognosis.wording import Outputs, caption
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,16 +44,9 @@ class AtHorizons(Analyse):
 
     def observed(self, applied: Application) -> tuple[list[float], list[str]]:
         """The horizons with an event before them and a patient after, and a word on the rest."""
-        time, event = applied.cohort.time / DAYS_PER_YEAR, applied.cohort.event
-
-        def fewer_side(horizon: float) -> int:
-            return int(min((time[event] <= horizon).sum(), (time > horizon).sum()))
-
-        asked = sorted(set(self.horizons or applied.horizons[:6]))
-        if not asked:
-            middle = float(f"{np.median(time[event] if event.any() else time):.2g}")
-            asked = [h for h in (1.0, 3.0, 5.0) if fewer_side(h) >= 10] or [middle]
-        usable = [horizon for horizon in asked if fewer_side(horizon)]
+        outcome = applied.cohort.outcome
+        asked = sorted(set(self.horizons or applied.horizons[:6] or outcome.default_horizons()))
+        usable = [horizon for horizon in asked if outcome.fewer_side(horizon)]
         lost = ", ".join(years_text(h) for h in asked if h not in usable)
         reason = f"{self.name} leaves out {lost}: no event by then, or no one followed beyond."
         return usable, [reason] if lost else []
@@ -75,6 +69,7 @@ class Roc(AtHorizons):
 
     name = "roc"
     by_default = True
+    on_holdout = True
     covariates: bool = False
 
     def analyse(self, applied: Application, context: Context) -> Outputs:

@@ -9,10 +9,6 @@ Outputs: TypeAlias = Iterator[Table | Chart | str]
 
 
 def caption(applied: Application, *sentences: str) -> str:
-    """The sentences, with a warning where the signature has seen these patients' outcomes."""
-    seen = "The signature was learned on these patients, so effects and P values are optimistic."
+    """The sentences, with a warning where the signature may have seen these patients' outcomes."""
+    seen = "Apparent: whatever was learned from these patients makes effects and P optimistic."
     return " ".join(filter(None, [*sentences, seen if applied.basis == "apparent" else ""]))
-
-
-def years_text(years: float) -> str:
-    return f"{years:g} year{'' if years == 1 else 's'}"

@@ -4,12 +4,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from lncsig_core import DAYS_PER_YEAR, Fold, Outcome, Predictions
-from lncsig_prognosis.adjusted import CoxTable, ProportionalHazards
+from lncsig_prognosis.adjusted import CoxTable
 from lncsig_prognosis.curves import median_years, survival_curve
 from lncsig_prognosis.groups import Factor
 from lncsig_prognosis.kaplan_meier import FactorCurves, KaplanMeier, MemberCurves
 from lncsig_prognosis.members import Members
 from lncsig_prognosis.nomogram import Nomogram
+from lncsig_prognosis.proportional_hazards import ProportionalHazards
 from lncsig_prognosis.risk_plot import RiskPlot
 from lncsig_prognosis.roc import Roc
 from lncsig_prognosis.subgroups import ScoreByFactor, Subgroups

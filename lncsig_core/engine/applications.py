@@ -1,0 +1,100 @@
+"""What analyses are given: a method's signature and scores, with the patients that it scored."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from attrs import evolve
+
+from lncsig_core.data.arrays import Ints
+from lncsig_core.data.cohort import Dataset
+from lncsig_core.engine.fitting import Fitted
+from lncsig_core.engine.study import Study
+from lncsig_core.registry.saved import Saved
+from lncsig_core.spec.experiment import Spec
+from lncsig_core.steps.analyse import Application
+from lncsig_core.steps.evaluate import Predictions
+from lncsig_core.steps.gaps import coded, learn_codings
+
+
+def application(
+    spec: Spec,
+    study: Study,
+    method: str,
+    fitted: Fitted,
+    dataset: Dataset,
+    resampled: Predictions | None,
+) -> Application:
+    scored, training = fitted.scored[dataset.name], dataset is study.train
+    cohort = dataset.cohort
+    # A gene list may name genes that `biotype` set aside.
+    cohort = cohort.with_samples(cohort.samples.including(fitted.genes))
+    if len(scored.rows) < len(cohort):
+        cohort = cohort.take(scored.rows)
+    samples, features = cohort.samples, None
+    # A resumed run has only the signatures that are plain data, and must give the same.
+    signature = fitted.signature if fitted.exportable else None
+    if signature:
+        whole = dataset.cohort.samples
+        if isinstance(spec.methods[method].method.fit, Saved):
+            whole = signature.prepared(whole)[0]
+        features = signature.features(whole.take(scored.rows), align=scored.aligned and whole)
+    codings = learn_codings(study.train.cohort.samples)
+    return Application(
+        method=method,
+        basis="apparent" if training or (method, dataset.name) in study.seen else "external",
+        cohort=cohort.with_samples(
+            coded(samples, [coding for coding in codings if coding.name in samples.covariates])
+        ),
+        members=fitted.features,
+        features=features,
+        signature=signature,
+        score=scored.scores.score,
+        group=scored.scores.group,
+        groups=fitted.groups,
+        clinical=dataset.clinical.iloc[scored.rows],
+        annotation=dataset.annotation,
+        resampled=resampled,
+        horizons=spec.horizons,
+    )
+
+
+def on_holdout(whole: Application, dataset: Dataset) -> Application | None:
+    """The patients of a single hold-out, under the signature that was learned without them."""
+    if whole.resampled is None or len(whole.resampled.folds) != 1:
+        return None
+    (fold,) = whole.resampled.folds
+    rows = whole.cohort.samples.ids.get_indexer(dataset.cohort.samples.ids[fold.rows])
+    return evolve(
+        _among(whole, rows),
+        basis="resampled",
+        members=whole.members[:0],
+        features=None,
+        signature=None,
+        score=fold.score,
+        group=fold.group,
+        groups=fold.groups,
+        resampled=None,
+    )
+
+
+def on_endpoints(
+    whole: Application, dataset: Dataset, resampled: Mapping[str, Predictions]
+) -> Iterator[tuple[str, Application]]:
+    """The same scores against each further endpoint, in the patients who have it."""
+    rows = dataset.cohort.samples.ids.get_indexer(whole.cohort.samples.ids)
+    for name, outcome in dataset.endpoints.items():
+        cohort = evolve(whole.cohort, outcome=outcome.take(rows))
+        if len(known := np.flatnonzero(~np.isnan(cohort.time))):
+            held_out = resampled.get(f"{dataset.name}:{name}")
+            yield name, _among(evolve(whole, cohort=cohort, resampled=held_out), known)
+
+
+def _among(applied: Application, rows: Ints) -> Application:
+    return evolve(
+        applied,
+        cohort=applied.cohort.take(rows),
+        features=None if applied.features is None else applied.features.take(rows),
+        score=applied.score[rows],
+        group=applied.group[rows],
+        clinical=applied.clinical.iloc[rows],
+    )
