@@ -20,9 +20,14 @@ from lncsig_core.readers.sources import ClinicalSource, CohortSource, MatrixSour
 from . import Case, Timed, timed
 
 GENES, SAMPLES, BLOCK = 60_000, 1000, 2000
+KINDS = {
+    "counts": lambda values: values.astype(np.int64),
+    "decimals": lambda values: values.round(4),
+    "full-precision": lambda values: np.log2(values.round(4) + 1),  # as Xena's TPM files
+}
 
 
-def inputs(whole: bool) -> Path:
+def inputs(kind: str) -> Path:
     folder = Path(tempfile.mkdtemp())
     atexit.register(shutil.rmtree, folder)
     rng = np.random.default_rng(0)
@@ -32,7 +37,7 @@ def inputs(whole: bool) -> Path:
     with gzip.open(folder / "matrix.tsv.gz", "wb", compresslevel=1) as file:
         for block, ids in enumerate(rng.permutation(GENES).reshape(-1, BLOCK)):
             values = rng.lognormal(rng.normal(1, 2.5, BLOCK), 1, (SAMPLES, BLOCK))
-            values = values.astype(np.int64) if whole else values.round(4)
+            values = KINDS[kind](values)
             table = pyarrow.table([[f"ENSG{i:011}.1" for i in ids], *values], ["gene", *samples])
             options = pyarrow.csv.WriteOptions(include_header=not block, delimiter="\t")
             pyarrow.csv.write_csv(table, text := pyarrow.BufferOutputStream(), options)
@@ -64,11 +69,11 @@ CASES = [
     Case(
         f"read-{name}",
         f"Reading gzipped {name}, {GENES:,} x {SAMPLES:,}",
-        partial(inputs, name == "counts"),
+        partial(inputs, name),
         ours,
         {"pandas.read_csv": read_csv},
         agree,
         0.67,
     )
-    for name in ("counts", "decimals")
+    for name in KINDS
 ]

@@ -18,12 +18,17 @@ def label(path: Path | pd.DataFrame, role: str) -> str:
     return f"the {role} DataFrame" if isinstance(path, pd.DataFrame) else str(path)
 
 
+def _named_by_index(matrix: pd.DataFrame) -> bool:
+    """Whether an index of numbers holds the names, because no column does."""
+    kinds = {dtype.kind for dtype in set(matrix.dtypes)}
+    default = matrix.index.equals(pd.RangeIndex(len(matrix)))
+    return kinds == {"f"} or (kinds <= set("fiu") and not default)
+
+
 def read_contents(path: Path | pd.DataFrame, request: File) -> tuple[str, Contents]:
     """The name of the format, and what the file holds."""
     if isinstance(path, pd.DataFrame):
-        # A matrix with nothing but numbers is named by its index, even if that only counts.
-        numeric = all(map(pd.api.types.is_float_dtype, set(path.dtypes)))
-        table = Frame(path, indexed=request.role == "matrix" and numeric)
+        table = Frame(path, indexed=request.role == "matrix" and _named_by_index(path))
         return "DataFrame", interpret(table, request)
     file = evolve(request, path=path, head=first_lines(path) if container(path) == "text" else ())
     for reader in sorted(registry().readers, key=lambda reader: reader.general):

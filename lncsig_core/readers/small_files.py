@@ -9,7 +9,7 @@ from lncsig_core.errors import at
 from lncsig_core.readers.formats.plain import open_table
 from lncsig_core.readers.tables.cells import has_decimal_commas, with_decimal_point
 from lncsig_core.readers.tables.delimited import find_delimiter, split
-from lncsig_core.readers.tables.files import container, count_lines, open_lines
+from lncsig_core.readers.tables.files import check_size, container, open_lines
 from lncsig_core.readers.tables.stored import Sheet
 from lncsig_core.readers.tables.table import Row
 
@@ -27,7 +27,7 @@ def read_rows(path: Path, delimiter: str | None = None) -> list[Row]:
             sheet = Sheet(path, None)
             rows = [(1, sheet.header), *sheet.rows()]
         else:
-            count_lines(path, 1, "cells in a table of text")
+            check_size(path)
             with open_lines(path) as handle:
                 lines = list(handle)
                 rows = list(split(lines, delimiter or find_delimiter(lines[:300] or [""])))

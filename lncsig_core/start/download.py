@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TaskID
 
 from lncsig_core.errors import InputError
-from lncsig_core.readers.tables.files import count_lines, first_lines
+from lncsig_core.readers.tables.files import check_size, first_lines
 
 RETRIES = 3
 TIMEOUT = 60  # seconds of silence
@@ -59,7 +59,7 @@ def download(url: str, target: Path, *, mirror: str | None, quiet: bool) -> Path
                 raise NotOnServer(f"{address} is not on the server") from None
             raise
         # The services publish no checksums, but a file that is cut short fails to decompress.
-        count_lines(Path(partial), 0, "lines")
+        check_size(Path(partial))
         if not first_lines(Path(partial)):
             raise InputError("the file is empty")
 

@@ -31,9 +31,10 @@ DAYS = "400 500 600 700"
     ],
 )
 def test_familiar_outcomes_need_no_settings(files, header, status, days):
-    cohort = files.read(clinical=table(header, DAYS, status)).cohort
+    times = [400, 500, 600, 700] if days == 1 else [4, 5, 6, 7]
+    cohort = files.read(clinical=table(header, " ".join(map(str, times)), status)).cohort
     assert cohort.event.tolist() == [True, False, True, False]
-    assert cohort.time.tolist() == [days * time for time in (400, 500, 600, 700)]
+    assert cohort.time.tolist() == [days * time for time in times]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,14 @@ def test_a_doubtful_outcome_names_the_key_that_settles_it(
         (table("time event", DAYS, "1 0 1 0") + "\nP1 9 1", {}, "line 6.*'P1' is listed twice"),
         (table("time event time", DAYS, "1 0 1 0", "1 2 3 4"), {}, "more than one column"),
         (table("time censored", DAYS, "1 0 1 0"), {"event": "censored"}, "leaves open"),
+        (table("time status OS.time OS", "9 3 5 1", "1 0 1 0", DAYS, "1 0 1 0"), {}, "disagree"),
+        (table("time status dead", DAYS, "1 0 1 0", "0 0 1 1"), {}, "'dead' and 'status' disagree"),
+        (table("year status", "2001 2003 2004 2010", "1 0 1 0"), {}, "no time column"),
+        (table("followup status", "43001 43203 42004 44010", "1 0 1 0"), {}, "these are dates"),
+        (table("OS_MONTHS status", "900 1500 2000 700", "1 0 1 0"), {}, "too long for follow-up"),
+        (table("time survival_status", DAYS, "yes no yes no"), {}, "leaves open"),
+        (table("time status(0-dead,1-alive)", DAYS, "1 0 1 0"), {}, "leaves open"),
+        (table("time event", DAYS, "1 0 1+ 0"), {}, r"'1\+' \(line 4\) is not a known status"),
         (table("ttp status", DAYS, "1 0 1 0"), {"time": "ttp"}, "name its status column"),
         (table("time event note", DAYS, "1 0 1 0", 'a "b c d'), {}, "line 3 opens a quotation"),
     ],
@@ -141,6 +150,7 @@ def test_covariates_are_spelt_one_way(files, name, column, cells, expected):
         ("stage", "line 5, column 'stage': 'Stge 2' is not a stage"),
         ("time", "is an outcome"),
         ("vital_status", "is an outcome"),
+        ("death_5y", "is an outcome"),
         ("aeg", "Did you mean 'age'"),
     ],
 )
@@ -148,19 +158,23 @@ def test_bad_covariates(files, name, message):
     columns = (DAYS, "1 0 1 0", "50 6o 70 80", "I II III Stge~2", "dead alive dead alive")
     with pytest.raises(InputError, match=message):
         files.read(
-            clinical=table("time event age stage vital_status", *columns), covariates=(name,)
+            clinical=table("time event age stage vital_status death_5y", *columns, "1 0 0 0"),
+            covariates=(name,),
         )
 
 
 @pytest.mark.parametrize("turned", [False, True])
 def test_outcomes_in_the_expression_file_never_become_genes(files, turned):
     text = table(
-        "futime fustat pfi_time riskScore EFS TIMELESS", *[DAYS, "1 0 1 0"], *["1 2 3 99.5"] * 4
+        "futime fustat pfi_time riskScore OS_5yr X3yr_Death EFS OS9 TIMELESS",
+        DAYS,
+        "1 0 1 0",
+        *["1 2 3 99.5"] * 7,
     )
     if turned:
         text = "\n".join(map(" ".join, zip(*map(str.split, text.splitlines()), strict=True)))
     cohort = files.read(text, None).cohort
-    assert list(cohort.genes) == ["EFS", "TIMELESS"]
+    assert list(cohort.genes) == ["EFS", "OS9", "TIMELESS"]
     assert cohort.time.tolist() == [400, 500, 600, 700]
 
 
@@ -179,3 +193,9 @@ def test_short_times_under_the_plain_name_are_days_with_a_warning(files):
     with pytest.warns(UserWarning, match="set `unit:`"):
         cohort = files.read(clinical=table("time event", "1 2 3 4", "1 0 1 0")).cohort
     assert cohort.time.tolist() == [1, 2, 3, 4]
+
+
+def test_columns_that_tell_one_story_in_other_units_are_no_rivals(files):
+    columns = (DAYS, "1 0 1 0", "13.1 16.4 19.7 23", "Dead Alive Dead Alive")
+    cohort = files.read(clinical=table("time status OS_MONTHS vital_status", *columns)).cohort
+    assert cohort.time.tolist() == [400, 500, 600, 700]

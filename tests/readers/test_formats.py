@@ -17,7 +17,7 @@ HTSEQ = "ENSG00000000001.5 {0}\nENSG00000000002.5 50\n__no_feature 900"
 SHEET = """File~ID File~Name Case~ID Sample~ID Tissue~Type
     u1 a.counts.gz C1 C1-x Tumor
     u2 b.counts.gz C1 C1-y Normal
-    u3 c.counts.gz C2,~C2 C2-x,~C2-z Tumor
+    u3 c.counts C2,~C2 C2-x,~C2-z Tumor
     u4 d.counts.gz C2 C2-x Tumor
     u5 e.counts.gz C3 C3-x Tumor"""
 CASES = """case_id case_submitter_id vital_status days_to_death days_to_last_follow_up

@@ -84,3 +84,10 @@ def test_a_gtf_gives_biotypes_and_a_probe_map_does_not(files):
     assert files.read(COUNTS, annotation=probes).cohort.samples.find("A") == ONE
     with pytest.raises(InputError, match="probe map gives none"):
         files.read(COUNTS, annotation=probes, biotype="lncRNA")
+
+
+def test_rows_that_sum_up_the_others_are_not_genes(files):
+    names = ["A", "SUMO1", "Total~reads", "colSums", "Mean", "lib.size"]
+    matrix = "gene P1 P2\n" + "".join(f"{name} 10 20\n" for name in names)
+    samples = files.read(matrix).cohort.samples
+    assert (list(samples.genes), samples.library_size.tolist()) == (["A", "SUMO1"], [20, 40])

@@ -1,5 +1,6 @@
 """Matching samples to patients, and layers to samples."""
 
+import pandas as pd
 import pytest
 
 from lncsig_core import InputError
@@ -91,3 +92,20 @@ def test_scoring_keeps_every_column_in_the_files_order(files):
 def test_one_patient_is_enough_either_way_round(files, text):
     samples = read_samples(files.source(text, None), (), expected_scale="log2", genes=["A"])
     assert samples.expression.to_frame()["new"].to_dict() == {"A": 1.5, "B": 2.5}
+
+
+@pytest.mark.parametrize(
+    ("matrix", "clinical"),
+    [
+        ("gene 099 100\nG 1.5 99.5", "sample time event\n99 400 1\n100 500 0"),
+        ("gene 1.1 1.2\nG 1.5 99.5", "sample time event\n1.1 400 1\n1.2 500 0"),
+        ("gene 1 2\nG 1.5 99.5", "_ pid time event\n1 2 500 0\n2 1 400 1"),
+        ("_ pid G H\n1 2 99.5 3\n2 1 1.5 4", "sample time event\n1 400 1\n2 500 0"),
+        (pd.DataFrame({"G": [99, 1], "H": [3, 4]}, [2, 1]), "id time event\n1 400 1\n2 500 0"),
+    ],
+    ids=["lost zeros", "decimals", "numbered table", "numbered matrix", "index of numbers"],
+)
+def test_samples_named_by_numbers_keep_their_own_outcomes(files, matrix, clinical):
+    cohort = files.read(matrix, clinical).cohort
+    assert cohort.values[:, 0].astype(int).tolist() == [1, 99]
+    assert cohort.time.tolist() == [400, 500]

@@ -31,10 +31,30 @@ def test_plain_scales_are_inferred_and_hold_for_each_patient_alone(name):
     assert {judge(row[None], None, expected=scale).scale for row in values} == {scale}
 
 
-@pytest.mark.parametrize("values", [[[0.5, 7.5], [3.5, 12.25]], np.append(KNOWN["array"][0], 812)])
-def test_a_doubt_between_linear_and_log_is_refused(values):
+def test_logs_with_a_stray_large_value_are_refused():
     with pytest.raises(InputError, match="could be linear or log2"):
-        judge(np.atleast_2d(values), None)
+        judge(np.append(KNOWN["array"][0], 812)[None], None)
+
+
+@pytest.mark.parametrize("genes", [3, 10, 50])
+@pytest.mark.parametrize(
+    ("draw", "parameters"),
+    [
+        ("normal", (10, 3)),
+        ("uniform", (0, 10)),
+        ("gamma", (2, 2)),
+        ("gamma", (5, 2)),
+        ("lognormal", (2, 0.3)),
+        ("poisson", (0.5,)),
+    ],
+)
+def test_a_small_made_up_matrix_needs_no_scale(files, draw, parameters, genes):
+    names = [f"G{i:02}" for i in range(genes)], [f"P{i:02}" for i in range(40)]
+    clinical = pd.DataFrame({"sample": names[1], "time": 500, "event": 1})
+    for seed in range(3):
+        values = getattr(np.random.default_rng(seed), draw)(*parameters, (genes, 40))
+        cohort = files.read(pd.DataFrame(values, *names), clinical).cohort
+        np.testing.assert_array_equal(cohort.values, values.T)
 
 
 @pytest.mark.parametrize(("name", "declared"), [("z-scores", "linear"), ("fpkm", "log2")])
@@ -70,4 +90,4 @@ def test_library_size_is_the_tables_or_else_the_sum(files):
     with pytest.raises(InputError, match=r"library size is missing.* in P2"):
         files.read(counts, clinical.replace("800", "NA"))
     with pytest.raises(InputError, match="no reads at all: P2"):
-        files.read("gene P1 P2\nA 10 0")
+        files.read("gene P1 P2\nA 10 0", matrix={"scale": "counts"})

@@ -161,7 +161,7 @@ def test_a_faulty_matrix_is_refused_with_the_place(files, old, new, message):
         (b"<!DOCTYPE html><html>", "web page"),
         (b"\xd0\xcf\x11\xe0" + bytes(20), "Save it as .xlsx"),
         (b"RDX3\nX\n\0\0\0\3\0", "not text"),
-        (b"PAR1....", "Parquet file is damaged"),
+        (b"PAR1....", "file is damaged"),
     ],
 )
 def test_a_file_that_is_no_table_is_named_for_what_it_is(files, content, message):
@@ -211,8 +211,7 @@ CELLS = st.one_of(
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(st.lists(CELLS, min_size=2, max_size=2))
-def test_the_compiled_parser_agrees_with_reading_cell_by_cell(files, monkeypatch, cells):
-    monkeypatch.setattr("lncsig_core.readers.tables.delimited.WORTH_COMPILING", 0)
+def test_the_quick_parser_agrees_with_reading_cell_by_cell(files, cells):
     text = 'gene\ta\tb\n"A"\t0.5\t2\n\nB\t1\t-2\nC\t' + "\t".join(cells)
     table = Delimited(files.write("matrix.tsv", text.encode()))
 

@@ -9,7 +9,7 @@ import pandas as pd
 from lncsig_core.data.cohort import DAYS_PER_YEAR
 from lncsig_core.errors import InputError
 from lncsig_core.readers.clinical.table import Clinical, Column
-from lncsig_core.readers.clinical.vocabulary import SYNONYMS, bare, is_outcome
+from lncsig_core.readers.clinical.vocabulary import SYNONYMS, bare, tells_outcome
 from lncsig_core.readers.tables.cells import is_gap, is_number, key, looks_numeric
 
 _ORDINAL = re.compile(
@@ -85,7 +85,7 @@ def read_covariates(
         column = find_covariate(clinical, name) or (clinical.need(name) if required else None)
         if column is None:
             continue
-        if column.name in outcomes or is_outcome(column.name):
+        if column.name in outcomes or tells_outcome(column.name):
             raise InputError(f"{column.place} is an outcome, so it cannot be a covariate")
         values = frame[name] = _values(column).set_axis(samples)
         kind = f"{values.nunique()} categories" if values.dtype == object else "numbers"

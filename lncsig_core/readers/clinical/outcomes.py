@@ -1,27 +1,21 @@
 """Finding the outcomes among clinical columns, and bringing their times to days."""
 
-import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
 from attrs import frozen
 
 from lncsig_core.data.arrays import Bools, Floats
-from lncsig_core.data.cohort import DAYS_PER_YEAR, Outcome
+from lncsig_core.data.cohort import Outcome
 from lncsig_core.errors import InputError, at, some
 from lncsig_core.readers.clinical import vocabulary
 from lncsig_core.readers.clinical.status import read_status
 from lncsig_core.readers.clinical.table import Clinical, Column
+from lncsig_core.readers.clinical.times import read_days
 from lncsig_core.readers.clinical.vocabulary import bare, meaning, unit_in
 from lncsig_core.readers.sources import ClinicalSource, Endpoint
-from lncsig_core.readers.tables.cells import is_number, key
-
-DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
-LONGEST_IN_MONTHS = 365  # times above this can only be days
-
-
-class UnitWarning(UserWarning):
-    """A column named `time` is in days, but its values would suit months or years."""
+from lncsig_core.readers.tables.cells import key
 
 
 @frozen(eq=False)
@@ -64,28 +58,6 @@ def _candidates(clinical: Clinical, endpoint: str) -> tuple[list[Column], list[C
     return times, events
 
 
-def _unit(clinical: Clinical, column: Column) -> tuple[str, str]:
-    """The unit of a time column, and a caution if it rests on the convention alone."""
-    if unit := unit_in(column.name):
-        return unit, ""
-    name = key(column.name)
-    for stated in clinical.known([name + "unit", name.removesuffix("time") + "unit", "timeunit"]):
-        if len(units := set(map(unit_in, stated.levels))) > 1 or not (unit := units.pop()):
-            raise InputError(f"{stated.place}: times need one unit, not {some(stated.levels)}")
-        return unit, ""
-    longest = max((float(cell) for cell in column.levels if is_number(cell)), default=np.inf)
-    if not 0 < longest <= LONGEST_IN_MONTHS:
-        return "days", ""
-    if name == "time":
-        caution = f"the longest is only {longest:g}: set `unit:` if these are not days"
-        warnings.warn(f"{column.place}: {caution}", UnitWarning, stacklevel=2)
-        return "days", f" ({caution})"
-    raise InputError(
-        f"{column.place}: the unit of time is unclear, as the longest is {longest:g}. "
-        "Set `unit:` to days, months or years."
-    )
-
-
 def _read(
     clinical: Clinical, time: Column, event: Column, given: ClinicalSource | Endpoint | None
 ) -> FollowUp:
@@ -94,10 +66,28 @@ def _read(
     for column in (time, event):
         clinical.find(column.name)  # refuses a name that two columns share
     status = read_status(event, given.event_values if given else (), bool(given and given.event))
-    values = time.numbers()
-    unit, caution = (given.unit, "") if given and given.unit else _unit(clinical, time)
-    reading = f"time from '{time.name}' in {unit}{caution}, status from '{event.name}'"
-    return FollowUp(values * DAYS[unit], status, (time.name, event.name), reading)
+    days, how = read_days(clinical, time, given.unit if given else None)
+    return FollowUp(days, status, (time.name, event.name), f"{how}, status from '{event.name}'")
+
+
+def _refuse_rivals(column: Column, rivals: Iterable[Column], setting: str) -> None:
+    """Refuse to prefer a vague name to another that tells a different story."""
+
+    def values(of: Column) -> Floats:
+        return of.numbers() if setting == "time" else read_status(of, (), named=False)
+
+    for rival in rivals:
+        try:
+            pairs = np.stack([values(column), values(rival)])
+        except InputError:
+            continue
+        pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+        # Not equality, as the two may differ in unit and rounding.
+        if pairs.size and np.ptp(pairs, axis=1).all() and np.corrcoef(pairs)[0, 1] < 0.99:
+            raise InputError(
+                f"{column.file}: the columns '{column.name}' and '{rival.name}' disagree, and "
+                f"either could be the {setting}. Name the outcome with `time:` and `event:`."
+            )
 
 
 def _from_dates(clinical: Clinical, event: Column, source: ClinicalSource) -> FollowUp:
@@ -153,12 +143,15 @@ def read_outcome(clinical: Clinical, source: ClinicalSource) -> FollowUp:
     times, events = _candidates(clinical, "")
     os_times, os_events = _candidates(clinical, "os")
     plain = times and events and key(times[0].name) in ("time", "futime")
+    dated = clinical.known(vocabulary.DAYS_TO_DEATH)
+    if plain and not chosen and key(events[0].name) not in ("event", "fustat"):
+        _refuse_rivals(times[0], os_times + dated, "time")
+        _refuse_rivals(events[0], os_events + events[1:], "event")
     if plain and chosen not in os_times + os_events:
         os_times, os_events = [], []
     elif not (os_times and os_events) and events and not os_times:
         os_events = []
     event = event or next(iter(os_events + events), None)
-    dated = clinical.known(vocabulary.DAYS_TO_DEATH)
     if event and dated and not (time or os_times or plain):
         return _from_dates(clinical, event, source)
     if not (time or os_times or plain) and len(times) > 1:

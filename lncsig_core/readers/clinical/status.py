@@ -25,7 +25,9 @@ _FLAGS |= dict.fromkeys(["0", "false", "f", "no", "n"], 0.0)
 
 
 def _plain(cell: str) -> str:
-    return f"{float(cell):g}" if is_number(cell) else key(cell) or cell
+    if is_number(cell):
+        return f"{float(cell):g}"
+    return cell if key(cell).isdigit() else key(cell) or cell  # `1+` is not 1
 
 
 def _legend(name: str) -> dict[str, float]:
@@ -39,12 +41,20 @@ def _legend(name: str) -> dict[str, float]:
     return legend
 
 
+def _flags(column: Column, named: bool) -> dict[str, float]:
+    """What 0 and 1, or yes and no, mean under this name; nothing if it leaves that open."""
+    name = column.name.casefold()
+    # Sources disagree on whether 1 under "censor" is a death. Naming the column says that it is.
+    reversible = re.search("censored|alive|living" if named else "cens|alive|living", bare(name))
+    unread_legend = re.search(r"[(\[](?=.*\d).*(alive|living|cens|dead|death|deceased)", name)
+    answers = {"yes", "y"} & set(map(key, column.levels))
+    survived = answers and re.fullmatch("(surviv(al|ed)|surv|vital|os)(status)?", bare(name))
+    return _legend(name) or ({} if reversible or unread_legend or survived else _FLAGS)
+
+
 def _codes(column: Column, named: bool) -> dict[str, float]:
     """The meaning of each of the column's values."""
-    legend = _legend(column.name)
-    # Sources disagree on whether 1 under "censor" is a death. Naming the column says that it is.
-    doubtful = "censored|alive|living" if named else "cens|alive|living"
-    flags = legend or ({} if re.search(doubtful, bare(column.name)) else _FLAGS)
+    flags = _flags(column, named)
     codes = {}
     for cell in column.levels:
         labelled = re.fullmatch(r"([01])\s*:\s*(\D.*)", cell)  # cBioPortal's 1:DECEASED

@@ -145,6 +145,8 @@ def _link(
         return likely[0], rows_by(likely[0])
     # Numbers in any other column would match numbered samples by accident.
     named = [i for i in likely if key(table.columns[i]) in vocabulary.IDENTIFIERS]
+    if not named and not table.columns[0]:  # the first may be the row numbers of R or pandas
+        named = [i for i, name in enumerate(table.columns) if vocabulary.is_id_like(name)] + [0]
     worded = (i for i in range(table.shape[1]) if not any(map(is_number, table.iloc[:20, i])))
     for candidates in (named or [0], worded):
         links = [(position, rows_by(position)) for position in candidates]

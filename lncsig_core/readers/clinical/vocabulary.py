@@ -58,9 +58,14 @@ _STATUS = "status|event|ind|censor|censored|cens"
 _GENERAL_TIME = re.compile(
     rf"(?:{_TIME})|(?:futime|timefu|timetoevent|surv|survival|followup|fu|duration)(?:{_TIME})?"
 )
+_FATE = re.compile(
+    r"(?<![a-z])(death|dead|died|deceased|alive|survival|survived|mortality|censor(ed)?|recurred"
+    r"|relapsed|progressed)(?![a-z])|^(os|dss|pfi|dfi|pfs|dfs|rfs)[._ ]",
+    re.IGNORECASE,
+)
 _CLINICAL_WORDS = frozenset(
     words(
-        "time status event survival surv death dead days months years censor censored follow "
+        "time status event surv days month months year years follow "
         "followup vital relapse recurrence progression metastasis outcome risk riskscore age "
         "stage grade sex gender race batch site histology subtype smoking treatment therapy "
         "purity library bmi kps ecog group size weight score"
@@ -100,11 +105,21 @@ def meaning(name: str) -> Meaning | None:
             return Meaning(endpoint, "time" if unit_in(name) else "either")
     if short in EVENTS:
         return Meaning("", "event")
-    return Meaning("", "time") if _GENERAL_TIME.fullmatch(short) else None
+    calendar = short in ("year", "month")  # more likely of diagnosis
+    return Meaning("", "time") if _GENERAL_TIME.fullmatch(short) and not calendar else None
 
 
 def is_outcome(name: str) -> bool:
     return meaning(name) is not None or key(name) in DAYS_TO_DEATH + DAYS_TO_CONTACT
+
+
+def tells_outcome(name: str) -> bool:
+    """Whether this is an outcome, or is made from one, as `death_5y` is."""
+    return is_outcome(name) or _FATE.search(name) is not None
+
+
+def is_id_like(name: str) -> bool:
+    return key(name) in IDENTIFIERS or key(name).endswith(("id", "number"))
 
 
 def clinical_among(names: Iterable[str], also: Iterable[str] = ()) -> set[str]:
@@ -114,7 +129,7 @@ def clinical_among(names: Iterable[str], also: Iterable[str] = ()) -> set[str]:
     listed = [name for name in names if not name.startswith("ENS")]
     # Names with a digit before any punctuation are genes; that spares a transcriptome the rest.
     wordy = [name for name in listed if not re.match(r"[A-Za-z]*\d", name)]
-    found = {name for name in listed if key(name) in known}
+    found = {name for name in listed if key(name) in known or _FATE.search(name)}
     found |= {
         name
         for name in wordy

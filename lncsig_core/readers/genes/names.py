@@ -12,7 +12,9 @@ _ENSEMBL = re.compile(r"(ENS[A-Z]*G\d{6,})(?:\.\d+(?:_\d+)?)?", re.IGNORECASE)
 _PAR_Y = re.compile(r"ENS.*_PAR_Y|ENSGR\d+.*", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
-    r"|N_(unmapped|multimapping|nofeature|ambiguous)|(grand )?totals?|sum",
+    r"|N_(unmapped|multimapping|nofeature|ambiguous)"
+    r"|(grand|col|column)?[ _.]?(totals?|sums?|means?|average|median)([ _.]?(reads|counts?))?"
+    r"|lib(rary)?[ _.]?size",
     re.IGNORECASE,
 )
 _MONTH = "(?P<month>feb|mar|apr|sep|oct|nov|dec)[a-z]*"

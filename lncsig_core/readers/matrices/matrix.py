@@ -36,11 +36,12 @@ def _merge(block: Floats, add: bool) -> Floats:
     return np.where(present > 0, total if add else total / np.maximum(present, 1), np.nan)
 
 
-def _gather(values: Floats, rows: list[int], columns: list[int]) -> Floats:
-    # Row by row, as a copied row is in the processor's cache when it is shuffled.
-    positions, out = np.array(columns, dtype=np.intp), np.empty((len(values), len(columns)))
-    for row, source in zip(out, rows, strict=True):
-        values[source].copy().take(positions, out=row, mode="clip")
+def _gather(values: Floats, samples: list[int], genes: list[int]) -> Floats:
+    """`values[samples][:, genes]`, turned in blocks that stay in the processor's cache."""
+    places, out = np.argsort(samples), np.empty((len(samples), len(genes)))
+    for start in range(0, len(genes), 128):
+        block = slice(start, start + 128)
+        out[places, block] = values.T[genes[block]].T
     return out
 
 

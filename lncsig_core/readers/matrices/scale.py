@@ -9,6 +9,7 @@ from lncsig_core.errors import InputError
 
 LARGEST_LOG = 30.0  # 2^30 reads of one gene
 MANY_GENES = 1000  # so many, unlogged, always span several orders of magnitude
+FEW_GENES = 100  # fewer seldom settle the scale
 SAMPLED_CELLS = 400_000
 
 
@@ -53,6 +54,11 @@ class Evidence:
     def whole(self) -> bool:
         return self.low >= 0 and not (self.positive % 1).any()
 
+    @property
+    def has_reads(self) -> bool:
+        """False if the genes are so few that some sample has none above zero."""
+        return self.genes >= FEW_GENES or bool(self.sampled.any(axis=1).all())
+
     def logged_counts(self, fewest: int = 20) -> bool:
         """Whether 2^x - 1 is whole wherever the file's rounding lets that be seen."""
         if self.low < 0 or self.high > LARGEST_LOG:
@@ -95,7 +101,7 @@ def _small_and_positive(found: Evidence) -> Verdict | None:
         return Verdict("log2", found.span)
     odds, used = found.odds_of_linear()
     # Logs of a few weak genes seldom reach so far above their middle, so more is asked.
-    far = found.genes < 100 and found.high > max(6, 4 * np.median(found.positive))
+    far = found.genes < FEW_GENES and found.high > max(6, 4 * np.median(found.positive))
     if odds < -max(3, (0.025 if far else 0.003) * used):
         return Verdict("log2", f"{found.span}, without the long tail of linear values")
     if odds > max(4, 0.015 * used):
@@ -104,12 +110,16 @@ def _small_and_positive(found: Evidence) -> Verdict | None:
         return Verdict("log2", f"{found.span}, too small for a log to matter")
     if found.genes >= MANY_GENES and found.high <= 20:
         return Verdict("log2", found.span)
+    if found.genes < FEW_GENES:  # within so short a range, a missing log only bends the values
+        return Verdict("log2", f"{found.span}, used as they are: too few genes to tell")
     return None
 
 
 def _inferred(found: Evidence) -> Verdict | None:
     if found.low < 0:
         return _with_negatives(found)
+    if found.whole and not found.has_reads:
+        return Verdict("linear", "whole numbers, but too few to give each sample a library size")
     if found.whole:
         return Verdict("counts", "whole numbers")
     if found.logged_counts():
@@ -118,7 +128,8 @@ def _inferred(found: Evidence) -> Verdict | None:
         return _small_and_positive(found)
     # Logs with a stray large value must not be logged again.
     stray = np.mean(found.positive > 20) < 0.001 and np.median(found.positive) > 4
-    return None if stray else Verdict("linear", found.span)
+    tail = found.genes < FEW_GENES and found.high < 2 * LARGEST_LOG
+    return None if stray and not tail else Verdict("linear", found.span)
 
 
 def _unless_ruled_out(found: Evidence, expected: FileScale) -> Verdict:
@@ -136,7 +147,7 @@ def _unless_ruled_out(found: Evidence, expected: FileScale) -> Verdict:
     if expected == "linear" and found.plainly_log:
         return Verdict("log2", found.span)
     large = found.low >= 0 and found.high > LARGEST_LOG
-    if large and found.whole and (enough or expected == "log2"):
+    if large and found.whole and (enough or expected == "log2") and found.has_reads:
         return Verdict("counts", "whole numbers")
     if large and expected == "log2":
         return Verdict("linear", found.span)

@@ -37,8 +37,8 @@ def patient_of(name: str) -> str | None:
 
 @lru_cache(maxsize=1 << 16)
 def respelt(name: str) -> str:
-    """What is left of a name after R's `make.names` or a change of case."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
+    """What is left of a name after R's `make.names`, a change of case, or lost leading zeros."""
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
 
 
 def _first_positions(names: Sequence[str], key: Callable[[str], object]) -> dict[object, int]:

@@ -12,19 +12,19 @@ import pandas as pd
 from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError
 from lncsig_core.readers.tables.cells import tidy
-from lncsig_core.readers.tables.files import count_lines, open_lines
+from lncsig_core.readers.tables.files import check_size, explained, open_lines
 from lncsig_core.readers.tables.table import Row, Table
 
-CELLS_AT_ONCE = 1_000_000
-WORTH_COMPILING = 30_000_000  # cells
+CELLS_AT_ONCE = 400_000
 _COMMON_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A"]
 
 
 def split(lines: Iterable[str], delimiter: str, before: int = 0) -> Iterator[Row]:
     """Rows of stripped cells, numbered as if `before` lines came first."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        yield before + reader.line_num, list(map(tidy, cells))
+    with explained():
+        for cells in reader:
+            yield before + reader.line_num, list(map(tidy, cells))
 
 
 def find_delimiter(lines: Sequence[str]) -> str:
@@ -32,7 +32,9 @@ def find_delimiter(lines: Sequence[str]) -> str:
     sample = [line[:100_000] for line in lines if line.strip() and line[0] != "#"][:30]
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(map(len, csv.reader(sample, delimiter=delimiter, skipinitialspace=True)))
+        with explained():
+            rows = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
+            widths = Counter(map(len, rows))
         # Very long lines were cut, so that their widths differ.
         return max(
             sum(count for width, count in widths.items() if width > 1000),
@@ -44,9 +46,22 @@ def find_delimiter(lines: Sequence[str]) -> str:
     return best if 2 * agreement(best) >= agreement(" ") else " "
 
 
-def _named(lines: Iterable[int], labels: Iterable[Sequence[str]]) -> list[Row]:
-    cleaned = ([tidy(cell).strip('"') for cell in cells] for cells in labels)
-    return list(zip(lines, cleaned, strict=True))
+def _floats(cells: str, delimiter: str, decimal_point: str) -> Floats:
+    """Parse cells as one long column, which Arrow reads much faster than a thousand short ones."""
+    import pyarrow.csv
+
+    data = cells.encode().translate(bytes.maketrans(delimiter.encode(), b"\n"))
+    table = pyarrow.csv.read_csv(
+        pyarrow.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(data) + 1),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(
+            column_types={"cell": pyarrow.float64()},
+            null_values=_COMMON_GAPS,
+            decimal_point=decimal_point,
+        ),
+    )
+    return np.asarray(table["cell"])
 
 
 class Delimited(Table):
@@ -82,87 +97,50 @@ class Delimited(Table):
             raise InputError(f"line {opened} opens a quotation mark that is never closed")
 
     def text(self, columns: Sequence[int] | None = None) -> pd.DataFrame:
-        count_lines(self.path, len(columns or self.header), "cells in a table of text")
+        check_size(self.path, len(columns or self.header))
         return super().text(columns)
 
     def numbers(self, labels: Sequence[int], columns: Sequence[int]) -> tuple[pd.DataFrame, Floats]:
-        most = count_lines(self.path, len(self.header), "cells in a matrix")
-        values = np.empty((len(columns), most))
+        width = len(self.header)
+        values = np.empty((check_size(self.path, width, "cells in a matrix"), len(columns)))
+        numbers_from = max(set(range(width)).difference(columns)) + 1
         names: list[Row] = []
         before = self.skip
         with open_lines(self.path, self.errors) as handle:
             body = islice(handle, before, None)
-            while lines := list(islice(body, max(500, CELLS_AT_ONCE // len(self.header)))):
-                kept = self._filled(lines, before)
-                found = None
-                if values.size >= WORTH_COMPILING:
-                    found = self._scan(kept, labels, columns, values, len(names))
-                if found is None:
-                    found = self._convert(kept, labels, columns, values[:, len(names) :])
-                if found is None:
+            while lines := list(islice(body, 1 + CELLS_AT_ONCE // width)):
+                try:
+                    found, block = self._parse_block(lines, before, labels, columns, numbers_from)
+                except (ValueError, csv.Error):
                     found, block = self.parse(split(lines, self.delimiter, before), labels, columns)
-                    values[:, len(names) : len(names) + len(found)] = block
+                values[len(names) : len(names) + len(found)] = block
                 names += found
                 before += len(lines)
-        return self.frame(names, labels), values[:, : len(names)]
+        return self.frame(names, labels), values[: len(names)]
 
-    def _filled(self, lines: list[str], before: int) -> dict[int, str]:
-        blank = self.delimiter + " \n"
-        numbered = enumerate(lines, before + 1)
-        return {n: line for n, line in numbered if self.delimiter in line and line.lstrip(blank)}
-
-    def _scan(
+    def _parse_block(
         self,
-        lines: dict[int, str],
+        lines: list[str],
+        before: int,
         labels: Sequence[int],
         columns: Sequence[int],
-        out: Floats,
-        first: int,
-    ) -> list[Row] | None:
-        """Fill `out` from column `first` on, or return None unless the numbers are all plain."""
-        from lncsig_core.readers.tables.scanner import scan
-
-        rows = np.full(len(self.header), -1, dtype=np.int64)
-        rows[list(columns)] = np.arange(len(columns))
-        text = "".join(lines.values())
-        data = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), np.uint8)
-        if self.decimal_comma or not scan(data, ord(self.delimiter), rows, out, first):
-            return None
-        cells = (line.split(self.delimiter, max(labels) + 1) for line in lines.values())
-        return _named(lines, ([row[i] for i in labels] for row in cells))
-
-    def _convert(
-        self, lines: dict[int, str], labels: Sequence[int], columns: Sequence[int], out: Floats
-    ) -> list[Row] | None:
-        """Fill `out` with Arrow, or return None if the lines need a closer look."""
-        import pyarrow.csv
-
-        data = "".join(lines.values()).encode()
-        types = {str(i): pyarrow.string() for i in labels}
-        types |= {str(i): pyarrow.float64() for i in columns}
-        try:
-            table = pyarrow.csv.read_csv(
-                pyarrow.BufferReader(data),
-                pyarrow.csv.ReadOptions(
-                    column_names=[str(i) for i in range(len(self.header))],
-                    use_threads=False,
-                    block_size=min(len(data) + 1, 1 << 30),
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self.delimiter),
-                pyarrow.csv.ConvertOptions(
-                    column_types=types,
-                    include_columns=list(types),
-                    null_values=_COMMON_GAPS,
-                    decimal_point="," if self.decimal_comma else ".",
-                ),
-            )
-        except pyarrow.ArrowInvalid:
-            return None
-        if table.num_rows != len(lines):
-            return None
-        for row, column in zip(out, table.columns[len(labels) :], strict=True):
-            row[: len(lines)] = column.to_numpy()
-        if np.isinf(out[:, : len(lines)]).any():
-            return None
-        text = zip(*(column.to_pylist() for column in table.columns[: len(labels)]), strict=True)
-        return _named(lines, text)
+        numbers_from: int,
+    ) -> tuple[list[Row], Floats]:
+        """As `parse`, but quick. Anything but plain numbers raises a ValueError with no place."""
+        delimiter, width = self.delimiter, len(self.header)
+        early = columns[: len(columns) - (width - numbers_from)]
+        names, numbers = [], []
+        for number, line in enumerate(lines, before + 1):
+            if not (line := line.rstrip("\n")).lstrip(delimiter):
+                continue
+            if line.count(delimiter) == width - 1:
+                cells = line.split(delimiter, numbers_from)
+            elif len(cells := next(csv.reader([line], delimiter=delimiter))) != width:
+                raise ValueError("a row of another width")
+            names.append((number, [tidy(cells[i]).strip('"') for i in labels]))
+            numbers += [cells[i] for i in early] + cells[numbers_from:]
+        text = delimiter.join([*numbers, ""])
+        block = _floats(text, delimiter, "," if self.decimal_comma else ".")
+        if np.isinf(block).any():
+            raise ValueError("an infinite value")
+        return names, block.reshape(len(names), len(columns))

@@ -1,96 +1,90 @@
 """Opening files, compressed or not, whatever they are named."""
 
-import bz2
-import csv
 import io
 import json
-import lzma
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
 import numpy as np
-from isal import igzip, isal_zlib
+from xopen import xopen
 
 from lncsig_core.errors import InputError, some
 from lncsig_core.readers.tables.limits import LIMITS, within
 
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-_DAMAGE: tuple[Any, ...] = (
-    OSError,
-    EOFError,
-    zlib.error,
-    isal_zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    csv.Error,
-)
+_ZIP = b"PK\x03\x04"
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
+    """For calls to decompressors and parsers, each of which has errors of its own."""
     try:
         yield
+    except (InputError, MemoryError):
+        raise
     except UnicodeError:
         raise InputError("the text's encoding is not UTF-8. Save it again as UTF-8.") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"cannot be opened: {error.strerror}") from None
-    except _DAMAGE as error:
+    except Exception as error:
         raise InputError(f"the file is damaged or cut short ({error})") from None
 
 
 def container(path: Path) -> Literal["folder", "workbook", "parquet", "text"]:
     if path.is_dir():
         return "folder"
-    with _explained(), path.open("rb") as handle:
+    with explained(), path.open("rb") as handle:
         start = handle.read(4)
         if start == b"\xd0\xcf\x11\xe0":
             raise InputError("this is an old .xls or an encrypted workbook. Save it as .xlsx.")
-        if start == b"PK\x03\x04" and "xl/workbook.xml" in zipfile.ZipFile(handle).namelist():
+        if start == _ZIP and "xl/workbook.xml" in zipfile.ZipFile(handle).namelist():
             return "workbook"
     return "parquet" if start == b"PAR1" else "text"
 
 
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    with _explained(), ExitStack() as stack:
-        handle: IO[bytes] = stack.enter_context(path.open("rb"))
-        start = handle.read(6)
-        handle.seek(0)
-        if start.startswith(b"PK\x03\x04"):
-            archive = zipfile.ZipFile(handle)
-            names = [n for n in archive.namelist() if n[-1] != "/" and "__MACOSX" not in n]
-            if len(names) != 1:
-                raise InputError(f"unpack this archive and name one of its files: {some(names)}")
-            handle = stack.enter_context(archive.open(names[0]))
-        for magic, module in _DECOMPRESSORS.items():
-            if start.startswith(magic):
-                handle = stack.enter_context(module.open(handle))
-        yield handle
+def _open_bytes(path: Path) -> Iterator[Any]:
+    with ExitStack() as stack:
+        with explained():
+            handle: Any = stack.enter_context(path.open("rb"))
+            if handle.peek().startswith(_ZIP):
+                handle = _only_member(zipfile.ZipFile(handle))
+            else:
+                # Browsers unpack a download and keep its ".gz", so xopen must not go by the name.
+                handle.raw.name = ""
+                handle = xopen(handle, "rb", threads=0)
+        yield stack.enter_context(handle)
+
+
+def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
+    names = [name for name in archive.namelist() if name[-1] != "/" and "__MACOSX" not in name]
+    if len(names) != 1:
+        raise InputError(f"unpack this archive and name one of its files: {some(names)}")
+    return archive.open(names[0])
 
 
 @contextmanager
 def open_lines(path: Path, errors: str = "strict") -> Iterator[Iterator[str]]:
     """The lines of a text file, each ending in a plain newline."""
     with _open_bytes(path) as handle:
-        encoding = json.detect_encoding(handle.read(4))
-        handle.seek(0)
+        with explained():
+            encoding = json.detect_encoding(handle.peek(4)[:4])
         with io.TextIOWrapper(handle, encoding, errors) as text:
             yield _bounded(text)
 
 
 def _bounded(text: IO[str]) -> Iterator[str]:
     longest, size, count = LIMITS["bytes in a line"], 0, 0
-    while line := text.readline(longest + 1):
-        size, count = size + len(line), count + 1
-        if len(line) > 10_000 or not count % 1000:
-            within("bytes in a line", len(line))
-            within("bytes after decompression", size)
-            within("lines", count)
-        yield line
+    with explained():
+        while line := text.readline(longest + 1):
+            size, count = size + len(line), count + 1
+            if len(line) > 10_000 or not count % 1000:
+                within("bytes in a line", len(line))
+                within("bytes after decompression", size)
+                within("lines", count)
+            yield line
 
 
 def first_lines(path: Path) -> tuple[str, ...]:
@@ -111,10 +105,10 @@ def first_lines(path: Path) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def count_lines(path: Path, width: int, limit: str) -> int:
-    """An upper bound on the lines, from a pass that holds nothing and stops at any limit."""
+def check_size(path: Path, width: int = 1, limit: str = "cells in a table of text") -> int:
+    """Refuse a file past a limit while none of it is held. Returns a bound on its lines."""
     size = feeds = returns = 0
-    with _open_bytes(path) as handle:
+    with explained(), _open_bytes(path) as handle:
         while block := handle.read(1 << 20):
             size += len(block)
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

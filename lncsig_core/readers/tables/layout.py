@@ -39,7 +39,12 @@ def _columns(table: Table) -> list[int]:
     first, *rest = columns = table.columns
     counts = all(cell.isdigit() for cell in table.glimpse([first]))
     unnamed = key(table.header[first]) in ("", "x", "unnamed0", "index", "no")
-    return rest if counts and unnamed and len(rest) > 1 and _is_text(table, rest[0]) else columns
+    if not (counts and unnamed and len(rest) > 1):
+        return columns
+    ids = table.glimpse(rest[:1])
+    numbered = all(map(str.isdigit, ids)) and len(set(ids)) == len(ids)
+    named = _is_text(table, rest[0]) or (numbered and vocabulary.is_id_like(table.header[rest[0]]))
+    return rest if named else columns
 
 
 def _genes_in_rows(file: File, top: Sequence[str], side: Sequence[str]) -> bool:
@@ -72,13 +77,14 @@ def _genes_in_rows(file: File, top: Sequence[str], side: Sequence[str]) -> bool:
     return True
 
 
-def _refuse_headless(table: Table, columns: Sequence[int]) -> None:
+def _refuse_headless(table: Table, file: File, columns: Sequence[int]) -> None:
     first, *names = (table.header[i] for i in columns)
-    if is_ensembl(first) or (all(map(looks_numeric, names)) and not all(map(str.isdigit, names))):
+    values = all(map(looks_numeric, names)) and not all(map(str.isdigit, names))
+    if is_ensembl(first) or (values and not set(names) <= set(file.samples)):
         raise InputError(f"the first row holds values ({some(names, 3)}), not the columns' names")
 
 
-def _naming_column(table: Table, columns: Sequence[int]) -> int:
+def _naming_column(table: Table, file: File, columns: Sequence[int]) -> int:
     """The column that names the rows: the first, unless that holds measurements."""
     first, title = columns[0], key(table.header[columns[0]])
     known = {*ABOUT_GENES, *vocabulary.IDENTIFIERS}
@@ -88,7 +94,9 @@ def _naming_column(table: Table, columns: Sequence[int]) -> int:
         return named[0]
     names = table.glimpse([first])
     counting = all(map(str.isdigit, names)) and len(set(names)) == len(names)
-    if title and (vocabulary.is_outcome(title) or not counting):
+    if title and (
+        vocabulary.is_outcome(title) or table.header[first] in file.samples or not counting
+    ):
         raise InputError(f"the first column holds values ({some(names, 3)}), not the rows' names")
     return first
 
@@ -104,7 +112,7 @@ def numbers_by_label(
     text, numbers = table.numbers(labels, values)
     index = pd.Index(text.iloc[:, 0].tolist(), dtype=object)
     columns = pd.Index([table.header[i] for i in values], dtype=object)
-    return text, pd.DataFrame(numbers.T, index=index, columns=columns, copy=False)
+    return text, pd.DataFrame(numbers, index=index, columns=columns, copy=False)
 
 
 def genes_by_samples(table: Table, columns: Sequence[int] | None = None) -> Contents:
@@ -130,8 +138,7 @@ def _with_clinical_rows(contents: Contents, file: File) -> Contents:
     """Move rows such as `futime` out of the genes, where they would give the outcome away."""
     assert contents.matrix is not None
     names = vocabulary.clinical_among(contents.matrix.index, file.not_genes)
-    outcomes = {n for n in names if vocabulary.is_outcome(n) or n in file.not_genes}
-    if not outcomes:
+    if not any(vocabulary.tells_outcome(name) or name in file.not_genes for name in names):
         return contents
     moved = contents.matrix.index.isin(names)
     clinical = contents.matrix[moved].T.map(as_text).astype(object)
@@ -164,9 +171,9 @@ def _matrix(table: Table, file: File) -> Contents:
         raise InputError("the table has a header but no rows")
     if len(columns := _columns(table)) < 2:
         raise InputError("only one column was found. Separate cells with tabs or commas.")
-    first = _naming_column(table, columns)
+    first = _naming_column(table, file, columns)
     rest = [i for i in columns if i != first]
-    _refuse_headless(table, [first, *rest])
+    _refuse_headless(table, file, [first, *rest])
     if _genes_in_rows(file, [table.header[i] for i in rest], table.glimpse([first])):
         return _with_clinical_rows(genes_by_samples(table, [first, *rest]), file)
     return _samples_by_genes(table, file, first, rest)

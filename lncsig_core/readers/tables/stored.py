@@ -11,6 +11,7 @@ import pandas as pd
 from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError, unknown
 from lncsig_core.readers.tables.cells import tidy
+from lncsig_core.readers.tables.files import explained
 from lncsig_core.readers.tables.limits import within
 from lncsig_core.readers.tables.table import Row, Table
 
@@ -30,15 +31,10 @@ class Sheet(Table):
     ragged = True
 
     def __init__(self, path: Path, name: str | None) -> None:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
+        with explained(), zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
             within("bytes in a workbook after decompression", size)
             self._rows = self._load(path, name)
-        except InputError:
-            raise
-        except Exception as error:  # openpyxl raises whatever its XML parser does
-            raise InputError(f"the workbook is damaged ({error})") from None
         self._rows = self._rows[self.start(self._rows[:300]) :]
 
     def _load(self, path: Path, name: str | None) -> list[Row]:
@@ -52,7 +48,7 @@ class Sheet(Table):
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in visible if name is None else [book[name]]:
                 sheet.reset_dimensions()
-                self.name, rows, cells = sheet.title, [], 0
+                rows, cells = [], 0
                 for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                     cells += len(values)
                     within("cells in a sheet", cells)
@@ -94,7 +90,7 @@ class Frame(Table):
         within("cells in a matrix", self._frame.size)
         block = self._frame.iloc[:, list(columns)]
         if all(map(pd.api.types.is_numeric_dtype, set(block.dtypes))):
-            values = block.to_numpy(np.float64, na_value=np.nan).T
+            values = block.to_numpy(np.float64, na_value=np.nan)
             if not np.isinf(values).any():
                 names = enumerate(self._frame.iloc[:, list(labels)].to_numpy(object), 1)
                 rows = [(line, [as_text(value) for value in row]) for line, row in names]
@@ -105,11 +101,9 @@ class Frame(Table):
 def read_parquet(path: Path) -> Frame:
     import pyarrow.parquet
 
-    try:
+    with explained():
         metadata = pyarrow.parquet.read_metadata(path)
         within("cells in a matrix", metadata.num_rows * metadata.num_columns)
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         within("bytes after decompression", sum(group.total_byte_size for group in groups))
         return Frame(pd.read_parquet(path))
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"the Parquet file is damaged ({error})") from None

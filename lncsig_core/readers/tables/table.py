@@ -115,7 +115,7 @@ class Table(ABC):
         return frame.map(with_decimal_point).astype(object) if self.decimal_comma else frame
 
     def numbers(self, labels: Sequence[int], columns: Sequence[int]) -> tuple[pd.DataFrame, Floats]:
-        """The `labels` columns as text, and an array with a row for each of `columns`."""
+        """The `labels` columns as text, and `columns`, which are in order, as numbers."""
         names, values = self.parse(self.rows(), labels, columns)
         return self.frame(names, labels), values
 
@@ -127,7 +127,7 @@ class Table(ABC):
         for line, cells in self.checked(rows):
             names.append((line, [cells[i] for i in labels]))
             values.append(np.array([self._number(line, cells, i) for i in columns]))
-        return names, np.array(values).reshape(len(names), len(columns)).T
+        return names, np.array(values).reshape(len(names), len(columns))
 
     def _number(self, line: int, cells: list[str], column: int) -> float:
         cell = cells[column]
