@@ -1,3 +1,3 @@
-from lncsig_core.cli import main
+from lncsig_core.cli import launch
 
-main(prog_name="lncsig")
+launch()

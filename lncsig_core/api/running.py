@@ -14,8 +14,15 @@ from lncsig_core.engine.plan import make_plan
 from lncsig_core.engine.result import Result
 from lncsig_core.engine.schedule import Progress
 from lncsig_core.engine.workers import Workers
-from lncsig_core.output.folder import OutputFolder, output_folder
-from lncsig_core.output.results import manifest, write_analyses, write_signatures, write_tables
+from lncsig_core.output.folder import MANIFEST, OutputFolder, output_folder
+from lncsig_core.output.results import (
+    ALWAYS,
+    input_files,
+    manifest,
+    write_analyses,
+    write_signatures,
+    write_tables,
+)
 from lncsig_core.spec.experiment import SpecLike, load_spec
 
 
@@ -40,8 +47,15 @@ def run(
         plan = make_plan(load_spec(spec))
         update("Reading", 1, 1)
         with nullcontext() if out is None else output_folder(Path(out)) as folder:
+            if folder:
+                page = ["report.html"] if plan.spec.report else []
+                folder.check_free([MANIFEST, *page, *(f"{name}.csv" for name in ALWAYS)])
+                folder.check_inputs(input_files(plan.spec))
             store = folder.store if folder else None
             result = run_plan(plan, workers=workers, store=store, progress=update)
+            if folder and folder.holds_a_result and not result.final:
+                note = "No method finished, so the earlier result is left as it was."
+                return evolve(result, notes=(*result.notes, note))
             result = _analysed(result, update, reporting=bool(folder and plan.spec.report))
             return _published(result, folder, workers.cores, update) if folder else result
 

@@ -38,9 +38,9 @@ def command(spec: Path, out: Path, jobs: int | None, cluster: str | None) -> Non
         _print_leaderboard(result)
     for paragraph in verdict(result):
         click.echo(f"\n{textwrap.fill(paragraph, 80, break_on_hyphens=False)}")
-    click.echo(
-        f"\nResults are in {out}" + ("; start with report.html" if result.spec.report else "")
-    )
+    if result.final:
+        start = "; start with report.html" if result.spec.report else ""
+        click.echo(f"\nResults are in {out}{start}")
     for name, cause in result.failures.items():
         click.echo(f"Failed: {name}: {cause}", err=True)
     sys.exit(1 if result.failures else 0)

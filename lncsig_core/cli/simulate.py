@@ -1,15 +1,34 @@
 """`lncsig simulate`."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from lncsig_core.simulation.settings import Simulate
-from lncsig_core.spec.help import help_of
+
+class WithSettings(click.Command):
+    """Takes the simulator's settings as options. They load pandas, so only when asked for."""
+
+    @cached_property
+    def _settings(self) -> list[click.Parameter]:
+        from lncsig_core.simulation.settings import Simulate
+        from lncsig_core.spec.help import help_of
+
+        return [
+            click.Option(
+                [f"--{setting.name.replace('_', '-')}"],
+                metavar="N" if "number" in setting.type else "NAME",
+                help=f"{setting.help[0].upper()}{setting.help[1:]}  [default: {setting.default}]",
+            )
+            for setting in help_of(Simulate).parameters
+        ]
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._settings, *super().get_params(ctx)]
 
 
-@click.command()
+@click.command(cls=WithSettings)
 @click.argument("folder", type=click.Path(path_type=Path), default="simulated")
 @click.option(
     "--validation", default=150, show_default=True, help="Patients of a second, array cohort."
@@ -20,13 +39,3 @@ def command(folder: Path, **options: Any) -> None:
 
     given = {name: value for name, value in options.items() if value is not None}
     click.echo(f"Run it with: lncsig run {simulate(**given).save(folder)}")
-
-
-command.params += [
-    click.Option(
-        [f"--{parameter.name.replace('_', '-')}"],
-        metavar="N" if "number" in parameter.type else "NAME",
-        help=f"{parameter.help[0].upper()}{parameter.help[1:]}  [default: {parameter.default}]",
-    )
-    for parameter in help_of(Simulate).parameters
-]

@@ -129,3 +129,6 @@ class Dataset:
     @property
     def name(self) -> str:
         return self.cohort.name
+
+    def with_samples(self, samples: Samples) -> "Dataset":
+        return evolve(self, cohort=self.cohort.with_samples(samples))

@@ -54,7 +54,7 @@ def application(
         clinical=dataset.clinical.iloc[scored.rows],
         annotation=dataset.annotation,
         resampled=resampled,
-        horizons=spec.horizons,
+        horizons=spec.horizons or dataset.cohort.outcome.default_horizons(),
     )
 
 

@@ -29,7 +29,9 @@ ALIGNED = "aligned: groups and calibration assume the training case mix"
 def run_plan(plan: Plan, *, workers: Workers, store: Store | None, progress: Progress) -> Result:
     study, started = plan.study, time.perf_counter()
     validate = {dataset.name: dataset.cohort.samples for dataset in study.validate}
-    inputs = Inputs(study.train.cohort, validate, frozenset(study.aligned), plan.spec.seed)
+    overrides = {name: source.align for name, source in plan.spec.cohorts.items()}
+    aligned, seed = frozenset(study.aligned), plan.spec.seed
+    inputs = Inputs(study.train.cohort, validate, aligned, overrides, seed)
     with one_thread():
         fits = fit_all(inputs, plan.work(), workers=workers, store=store, progress=progress)
         timings = {

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +56,8 @@ def digest(value: Any, known: dict[int, tuple[Any, str]] | None = None) -> str:
 
 def method_digest(method: Method) -> str:
     modules = {cls.__module__ for step in method.walk() for cls in type(step).__mro__}
-    packages = {module.partition(".")[0] for module in modules} - {"abc", "builtins"}
-    return digest([method, [_code_digest(name) for name in sorted(packages)], library_versions()])
+    code = {_code_digest(module) for module in modules - {"abc", "builtins"}}
+    return digest([method, sorted(code), library_versions()])
 
 
 @cache
@@ -64,12 +65,13 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def _code_digest(package: str) -> str:
-    module = sys.modules.get(package)
-    file = getattr(module, "__file__", None)
-    if file is None or not Path(file).is_file():
-        return uuid.uuid4().hex  # code typed at a prompt may change unseen: never reuse its results
-    return _files_digest(module, Path(file))
+def _code_digest(name: str) -> str:
+    """Of the outermost package, with a file, that holds the module."""
+    for package in accumulate(name.split("."), "{}.{}".format):
+        module = sys.modules.get(package)
+        if (file := getattr(module, "__file__", None)) and Path(file).is_file():
+            return _files_digest(module, Path(file))
+    return uuid.uuid4().hex  # code typed at a prompt may change unseen: never reuse its results
 
 
 @cache

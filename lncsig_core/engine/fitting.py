@@ -23,11 +23,16 @@ from lncsig_core.steps.signature import Scores, Signature
 
 @frozen(eq=False)
 class Inputs:
-    """What a worker is given: no validation cohort's outcomes."""
+    """What a worker is given: no validation cohort's outcomes.
+
+    aligned: the validation cohorts to align with training.
+    overrides: each cohort's `align` in the spec, for a signature that was trained elsewhere.
+    """
 
     train: Cohort
     validate: Mapping[str, Samples]
     aligned: frozenset[str]
+    overrides: Mapping[str, bool | None]
     seed: int
 
 
@@ -81,7 +86,7 @@ def fit_split(
     learner = Learner(cohort, (inputs.seed, *split.identity), split.role == "final", rows)
     learner.expect(methods.values())
     results: dict[str, Fitted | str] = {}
-    for name, method in sorted(methods.items(), key=lambda item: [s.key for s in item[1].steps]):
+    for name, method in sorted(methods.items(), key=lambda item: item[1].keys):
         try:
             results[name] = _fit(inputs, learner, method, samples, test)
         except Exception as error:
@@ -91,16 +96,19 @@ def fit_split(
 
 def _fit(inputs: Inputs, learner: Learner, method: Method, samples: Samples, test: Ints) -> Fitted:
     started, cohort = time.perf_counter(), inputs.train.name
-    saved = isinstance(method.fit, Saved)
-    trained = (
-        _as_trained(method.fit, samples) if isinstance(method.fit, Saved) else learner.learn(method)
-    )
+    if isinstance(method.fit, Saved):
+        signature, records = method.fit.signature(), tuple(Record() for _ in method.steps)
+        everyone = np.flatnonzero(samples.covered_by(signature.needs))
+        score = _score(inputs, method, signature, cohort, samples, everyone).scores.score
+        trained = Trained(signature, score, records)
+    else:
+        trained = learner.learn(method)
     signature, scored, reported = trained.signature, {}, Reported()
     with blaming(method.fit):
         if len(test):
-            scored[cohort] = score_rows(signature, samples, test, None if saved else False)
+            scored[cohort] = _score(inputs, method, signature, cohort, samples, test)
         if learner.final:
-            external, skipped = _external(inputs, signature, saved)
+            external, skipped = _external(inputs, method, signature)
             scored |= external
             reported = _reported(method, trained, cohort, skipped)
     return Fitted(
@@ -119,24 +127,21 @@ def _fit(inputs: Inputs, learner: Learner, method: Method, samples: Samples, tes
     )
 
 
-def score_rows(signature: Signature, samples: Samples, rows: Ints, align: bool | None) -> Scored:
-    """Score some of a cohort's samples. With None, the signature judges whether to align."""
-    if align is None:
-        samples, align = signature.prepared(samples)
+def _score(
+    inputs: Inputs, method: Method, signature: Signature, cohort: str, samples: Samples, rows: Ints
+) -> Scored:
+    """Score some of a cohort's samples. Alignment is judged by, and learned from, all of them."""
+    align = cohort in inputs.aligned
+    if isinstance(method.fit, Saved) or (cohort in inputs.validate and not signature.alignment):
+        samples, align = signature.prepared(samples, inputs.overrides[cohort])
+    chosen = samples
     if len(rows) < len(samples):
-        whole, samples = samples, signature.named(samples).select(signature.genes).take(rows)
-        return Scored(rows, signature.score(samples, align=align and whole), align)
-    return Scored(rows, signature.score(samples, align=align), align)
-
-
-def _as_trained(step: Saved, samples: Samples) -> Trained:
-    signature = step.signature()
-    rows = np.flatnonzero(samples.covered_by(signature.needs))
-    return Trained(signature, score_rows(signature, samples, rows, None).scores.score, ())
+        chosen = signature.named(samples).select(signature.genes).take(rows)
+    return Scored(rows, signature.score(chosen, align=align and samples), align)
 
 
 def _reported(method: Method, trained: Trained, cohort: str, skipped: list[str]) -> Reported:
-    records = trained.records or [Record() for _ in method.steps]
+    records = trained.records
     by_step = list(zip(method.steps, records, strict=True))
     return Reported(
         tuple(record.tables for record in records),
@@ -148,17 +153,15 @@ def _reported(method: Method, trained: Trained, cohort: str, skipped: list[str])
 
 
 def _external(
-    inputs: Inputs, signature: Signature, saved: bool
+    inputs: Inputs, method: Method, signature: Signature
 ) -> tuple[dict[str, Scored], list[str]]:
     scored, skipped = {}, []
     for name, samples in inputs.validate.items():
         rows = np.flatnonzero(samples.covered_by(signature.needs))
-        own_judgement = saved or signature.alignment is None
         try:
             if not len(rows):
                 raise InputError(f"no patient has {' and '.join(sorted(signature.needs))}")
-            align = None if own_judgement else name in inputs.aligned
-            scored[name] = score_rows(signature, samples, rows, align)
+            scored[name] = _score(inputs, method, signature, name, samples, rows)
         except InputError as error:
             skipped.append(f"not scored on '{name}': {error}")
     return scored, skipped

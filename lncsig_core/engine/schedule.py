@@ -51,7 +51,7 @@ def fit_all(
                 fits.reused += 1
             else:
                 # Methods that start alike stay together, to share that work.
-                start = (method.steps[0].key, method.steps[1].key)
+                start = method.keys[:2]
                 groups[method.layers(samples), method.listed_genes(samples), start][name] = method
         tasks += [Task(split, group) for group in groups.values()]
     total = sum(len(methods) for _, methods in work)
@@ -69,7 +69,8 @@ def fit_all(
 def _keys(
     inputs: Inputs, work: Sequence[tuple[Split, Mapping[str, Method]]]
 ) -> dict[tuple[str, tuple[int, ...]], str]:
-    train, validate = digest([inputs.train, inputs.seed]), digest([inputs.validate, inputs.aligned])
+    train = digest([inputs.train, inputs.seed, inputs.overrides[inputs.train.name]])
+    validate = digest([inputs.validate, inputs.aligned, inputs.overrides])
     named = {name: method for _, methods in work for name, method in methods.items()}
     code = {name: method_digest(method) for name, method in named.items()}
     keys: dict[tuple[str, tuple[int, ...]], str] = {}

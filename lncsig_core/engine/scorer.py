@@ -17,6 +17,7 @@ from lncsig_core.readers.sources import CohortSource
 from lncsig_core.registry.signature_file import read_signature, signature_text
 from lncsig_core.spec.convert import build
 from lncsig_core.spec.nodes import as_nodes
+from lncsig_core.steps.library import NoLibrarySize
 from lncsig_core.steps.signature import Signature
 from lncsig_core.steps.stratify import group_labels
 
@@ -65,9 +66,11 @@ class Scorer:
             self._check_complete(samples)
             if not aligning:
                 try:
-                    samples = signature.on_training_scale(samples)
+                    samples = signature.on_training_scale(samples, each=True)
+                except NoLibrarySize as error:
+                    raise InputError(f"{error}. Give {_library_hint(signature)}") from None
                 except InputError as error:
-                    hint = ". For a cohort from another platform, use --align"
+                    hint = ". Check --scale; for a cohort from another platform, use --align"
                     raise InputError(f"{error}{hint if signature.alignment else ''}") from None
             try:
                 scores = signature.score(samples, align=align)
@@ -98,6 +101,12 @@ class Scorer:
 
     def __repr__(self) -> str:
         return f"<signature '{self.method}' of {len(self.genes)} genes: {some(self.genes, 5)}>"
+
+
+def _library_hint(signature: Signature) -> str:
+    if signature.summed_over is None:
+        return "each sample's total reads as library_size in --clinical"
+    return f"all {len(signature.summed_over):,} genes, or their sum as library_size in --clinical"
 
 
 def load_signature(path: str | os.PathLike[str]) -> Scorer:

@@ -1,7 +1,8 @@
 """An output folder that holds one whole result, beside whatever else its owner put there.
 
 A result is written to a staging folder, and moved into place only when it is complete. The
-manifest lists the files that are ours; no other is ever replaced or removed.
+manifest lists the files that are ours; no other is ever replaced or removed, and one that was
+edited since is kept.
 """
 
 import json
@@ -18,7 +19,6 @@ from lncsig_core.engine.store import Store
 from lncsig_core.errors import InputError, some
 
 MANIFEST = "manifest.json"
-ALWAYS_WRITTEN = (MANIFEST, "metrics.csv", "comparisons.csv", "predictions.csv")
 
 
 @frozen
@@ -43,7 +43,7 @@ class OutputFolder:
             files = {name: file_digest(staged / name) for name in _files_in(staged)}
             text = json.dumps({"program": "lncsig", **manifest, "files": files}, indent=1)
             (staged / MANIFEST).write_text(text + "\n", encoding="utf-8")
-            self._check_free(files)
+            self.check_free(files)
             for name in files:  # from here on nothing needs space
                 (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             staged.rename(self.private / "ready")
@@ -69,10 +69,28 @@ class OutputFolder:
                                 (self.path / parent).rmdir()
             for name in sorted(_files_in(ready), key=lambda name: name == MANIFEST):
                 (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+                self._set_aside_if_edited(name, old.get(name))
                 (ready / name).replace(self.path / name)
         shutil.rmtree(ready, ignore_errors=True)
 
-    def _check_free(self, names: Iterable[str]) -> None:
+    def _set_aside_if_edited(self, name: str, written: str | None) -> None:
+        file = self.path / name
+        if written and file.is_file() and (now := file_digest(file)) != written:
+            file.replace(file.with_stem(f"{file.stem}.edited-{now[:8]}"))
+
+    @property
+    def holds_a_result(self) -> bool:
+        return bool(_listed(self.path))
+
+    def check_inputs(self, inputs: Iterable[Path]) -> None:
+        ours = {(self.path / name).resolve() for name in _listed(self.path)}
+        if both := [path for path in inputs if path.resolve() in ours]:
+            raise InputError(
+                f"{both[0]}: the spec reads this file, and the run would replace or remove it. "
+                "Copy it elsewhere, or choose another output folder"
+            )
+
+    def check_free(self, names: Iterable[str]) -> None:
         listed = _listed(self.path)
         ours = {*listed, MANIFEST} if listed else set()
         taken = [
@@ -91,11 +109,12 @@ class OutputFolder:
 def output_folder(path: Path) -> Iterator[OutputFolder]:
     """The folder, held for one run. A failed write inside is reported with its cause."""
     folder = OutputFolder(path)
+    if path.is_file():
+        raise InputError(f"{path}: this is a file, and the result needs a folder")
     try:
         folder.private.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.private / "lock", timeout=0):
             folder._move_in()
-            folder._check_free(ALWAYS_WRITTEN)
             yield folder
     except Timeout:
         raise InputError(f"{path}: another run is writing to this folder") from None

@@ -10,6 +10,7 @@ from lncsig_core.engine.fingerprint import file_digest, library_versions
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_name, file_path, write_csv
 from lncsig_core.registry.installed import registry
+from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.outputs import Table
 from lncsig_core.steps.step import plain
 
@@ -54,12 +55,20 @@ def write_signatures(result: Result, folder: Path) -> None:
             scorer.save(folder / "signatures" / f"{file_name(method)}.json")
 
 
+def input_files(spec: Spec) -> list[Path]:
+    files = [file for name in (spec.train, *spec.validate) for file in spec.cohorts[name].files()]
+    steps = [step for entry in spec.methods.values() for step in entry.method.walk()]
+    for step in (
+        *steps,
+        *(inner for outer in (*spec.evaluate, *spec.analyse) for inner in outer.walk()),
+    ):
+        files += [value for value in attrs.astuple(step, recurse=False) if isinstance(value, Path)]
+    return list(dict.fromkeys(files))
+
+
 def manifest(result: Result) -> dict[str, object]:
     spec = result.spec
     methods = {name: entry.method for name, entry in spec.methods.items()}
-    files = [f for dataset in result.study.datasets for f in spec.cohorts[dataset.name].files()]
-    for step in (*(s for method in methods.values() for s in method.walk()), *spec.analyse):
-        files += [value for value in attrs.astuple(step, recurse=False) if isinstance(value, Path)]
     return {
         "format_version": FORMAT_VERSION,
         "spec": plain(spec) | {"methods": plain(methods)},
@@ -68,7 +77,7 @@ def manifest(result: Result) -> dict[str, object]:
             **registry().versions,
             **library_versions(),
         },
-        "inputs": {str(path): file_digest(path) for path in dict.fromkeys(files)},
+        "inputs": {str(path): file_digest(path) for path in input_files(spec)},
         "reading": {dataset.name: dataset.reading for dataset in result.study.datasets},
         "winner": plain(result.assessment.winner),
         "failures": dict(result.failures),

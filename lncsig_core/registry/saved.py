@@ -7,7 +7,7 @@ from attrs import frozen
 
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.samples import PATIENT_LAYERS
-from lncsig_core.errors import InputError
+from lncsig_core.errors import InputError, at
 from lncsig_core.registry.signature_file import read_signature
 from lncsig_core.steps.context import Context
 from lncsig_core.steps.fit import Fit, Model
@@ -44,7 +44,9 @@ class Saved(Fit):
 
     def check(self, cohort: Cohort) -> str | None:
         signature = self.signature()
-        samples, aligned = signature.prepared(cohort.samples)
+        with at("among the genes that every cohort measures"):
+            named = signature.named(cohort.samples)
+        samples, aligned = signature.prepared(named)
         signature.features(samples.take(samples.covered_by(self.needs)), align=aligned)
         return None
 

@@ -33,7 +33,7 @@ class Application:
     group: 0 for the lowest risk, up to `groups - 1`.
     clinical: the whole clinical table. annotation: by gene; id, symbol, biotype, chrom, start, end.
     resampled: for the training cohort, the method's held-out predictions.
-    horizons: the spec's, in years; it may name none.
+    horizons: in years: the spec's, or else those at which the whole cohort is evaluated.
     """
 
     method: str

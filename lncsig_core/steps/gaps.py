@@ -77,13 +77,12 @@ class Coding(Learned):
     @classmethod
     def learn(cls, column: pd.Series) -> "Coding":
         known = column.dropna()
-        if known.empty:
-            raise InputError(f"covariate '{column.name}' is missing in every training patient")
         if pd.api.types.is_numeric_dtype(known):
-            return cls(str(column.name), float(known.median()))
+            return cls(str(column.name), float(known.median()) if len(known) else 0.0)
         counts = known.astype(str).value_counts().sort_index()
-        reference = counts.idxmax()
-        return cls(str(column.name), levels=(reference, *counts.index.drop(reference)))
+        reference = counts.idxmax() if len(known) else ""
+        others = counts.index.drop(reference, errors="ignore")
+        return cls(str(column.name), levels=(reference, *others))
 
     def unknown(self, column: pd.Series) -> pd.Series:
         """Where the value will be filled in."""

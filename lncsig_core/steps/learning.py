@@ -12,12 +12,13 @@ from lncsig_core.data.arrays import Floats, Ints, Names
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.matrix import Scale
 from lncsig_core.errors import InputError
-from lncsig_core.steps.alignment import Alignment, Profile
+from lncsig_core.steps.alignment import Alignment
 from lncsig_core.steps.context import Context, Record
 from lncsig_core.steps.curves import Baseline
 from lncsig_core.steps.fit import EMPTY, Fit, Model
 from lncsig_core.steps.gaps import Fill, coded, learn_codings
 from lncsig_core.steps.method import Method
+from lncsig_core.steps.profile import Profile
 from lncsig_core.steps.screen import Screen
 from lncsig_core.steps.signature import Signature, checked_score, transformed
 from lncsig_core.steps.step import Step
@@ -176,8 +177,8 @@ class Learner:
 
 
 def _prefixes(method: Method) -> list[tuple[str, ...]]:
-    keys = [step.key for step in method.steps[:-1]]
-    return [tuple(keys[: length + 1]) for length in range(len(keys))]
+    keys = method.keys[:-1]
+    return [keys[: length + 1] for length in range(len(keys))]
 
 
 def _advance(stage: Stage, step: Step, context: Context) -> Stage:

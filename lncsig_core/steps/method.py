@@ -1,6 +1,8 @@
 """A method is a chain of steps."""
 
+import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import cast
 
 from attrs import Factory, field, frozen
@@ -12,7 +14,7 @@ from lncsig_core.steps.fit import Fit
 from lncsig_core.steps.gaps import Impute
 from lncsig_core.steps.gene_list import GeneList
 from lncsig_core.steps.screen import Screen
-from lncsig_core.steps.step import Step
+from lncsig_core.steps.step import Step, plain
 from lncsig_core.steps.stratify import Median, Stratify
 from lncsig_core.steps.transform import Transform
 
@@ -60,6 +62,11 @@ class Method:
     @property
     def steps(self) -> tuple[Step, ...]:
         return (*self.transform, *self.screen, self.fit, self.stratify)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """For each step, a text that is equal for steps that do the same."""
+        return tuple(json.dumps([s.kind, type(s).__module__, plain(s)]) for s in self.steps)
 
     def walk(self) -> Iterator[Step]:
         """Every step, the wrapped ones included."""

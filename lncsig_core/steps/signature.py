@@ -8,12 +8,15 @@ from attrs import evolve, field, frozen
 from lncsig_core.data.arrays import Floats, Ints, Names, as_names
 from lncsig_core.data.matrix import Scale
 from lncsig_core.data.samples import Samples
+from lncsig_core.data.scale import converted
 from lncsig_core.errors import InputError, some
-from lncsig_core.steps.alignment import Alignment, Profile, with_library_size
+from lncsig_core.steps.alignment import Alignment
 from lncsig_core.steps.curves import Baseline, Curves
 from lncsig_core.steps.fit import Model
 from lncsig_core.steps.gaps import Coding, coded
 from lncsig_core.steps.learned import Learned
+from lncsig_core.steps.library import NoLibrarySize, with_library_size
+from lncsig_core.steps.profile import Profile
 from lncsig_core.steps.stratify import Cutoffs
 from lncsig_core.steps.transform import Mapping
 
@@ -117,8 +120,11 @@ class Signature(Learned):
         genes = as_names(renamed.get(gene, gene) for gene in samples.genes)
         return samples.with_values(samples.values, genes=genes)
 
-    def on_training_scale(self, samples: Samples) -> Samples:
-        """New samples, ready to be scored without alignment; an error if they plainly are not."""
+    def on_training_scale(self, samples: Samples, *, each: bool = False) -> Samples:
+        """New samples, ready to be scored without alignment; an error if they plainly are not.
+
+        With `each`, one patient who is far out is enough.
+        """
         samples = self.named(samples)
         if self.profile is None:
             if samples.scale == "standardized" and len(self.genes):
@@ -126,24 +132,35 @@ class Signature(Learned):
             return samples
         if samples.scale != self.scale:
             raise InputError(f"the values are {samples.scale}, and training's were {self.scale}")
-        if "library_size" in self.needs:
-            samples = with_library_size(samples, self.summed_over)
-        if reason := self.profile.cohort_differs(self.as_profiled(samples), fewest_genes=50):
+        samples = self.with_library_size(samples)
+        deviations = self.profile.against(self.as_profiled(samples))
+        on_trust = self.summed_over is not None and samples.summed_over is None
+        if on_trust and (reason := deviations.of_level()):
+            raise NoLibrarySize(f"{reason}, whose library size was a sum over its file's genes")
+        if reason := (each and deviations.of_patients()) or deviations.of_cohort():
             raise InputError(f"this is not on the training scale: {reason}")
         return samples
 
-    def prepared(self, samples: Samples) -> tuple[Samples, bool]:
-        """A cohort of unknown scale ready to be scored, and whether it must be aligned."""
+    def with_library_size(self, samples: Samples) -> Samples:
+        wanted = samples.scale == "counts" and "library_size" in self.needs
+        return with_library_size(samples, self.summed_over) if wanted else samples
+
+    def prepared(self, samples: Samples, align: bool | None = None) -> tuple[Samples, bool]:
+        """A cohort ready to be scored, and whether it is to be aligned: as told, or if needed."""
         samples = self.named(samples)
+        if self.alignment is None:
+            return self.on_training_scale(samples), False
+        if align is not None:
+            return (
+                samples if align else self.with_library_size(converted(samples, self.scale))
+            ), align
         try:
             return self.on_training_scale(samples), False
         except InputError:
-            if self.alignment is None:
-                raise
             return samples, True
 
     def as_profiled(self, samples: Samples) -> Samples:
         """Counts are judged per million only if the signature reads them so."""
         if samples.scale == "counts" and "library_size" not in self.needs:
-            return evolve(samples, expression=evolve(samples.expression, scale="linear"))
+            return evolve(samples, library_size=np.full(len(samples), 1e6))
         return samples

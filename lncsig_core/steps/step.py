@@ -1,6 +1,5 @@
 """What all kinds of step have in common."""
 
-import json
 from abc import ABC
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -72,11 +71,6 @@ class Step(ABC):
         harmful; paths are relative to `folder`, where files may be written.
         """
         return {cls.kind: cls.name}
-
-    @property
-    def key(self) -> str:
-        """Equal for steps that do the same."""
-        return json.dumps([self.kind, type(self).__module__, plain(self)])
 
     def walk(self) -> Iterator["Step"]:
         """This step, then every step that it takes as a parameter."""

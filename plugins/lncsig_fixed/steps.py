@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from attrs import field, frozen
 
-from lncsig_core import Cohort, Context, Fit, GeneList, LinearModel, Model, Screen, Selection
+from lncsig_core import Cohort, Context, Fit, GeneList, LinearModel, Model, Screen, Selection, some
 from lncsig_fixed.files import read_genes, read_weights
 
 
@@ -56,6 +56,8 @@ class Weights(GeneList, Fit):
     def fit(self, cohort: Cohort, context: Context) -> Model:
         weights = self.weights()
         rows = {name: row for name, row in self.rows(cohort.samples).items() if row in cohort.genes}
+        if lost := [name for name in weights if name not in rows]:
+            context.note(f"{some(lost)} not used: missing, constant or dropped by an earlier step")
         model = LinearModel(rows.values(), [weights[name] for name in rows])
         context.table({"gene": model.features, "listed_as": list(rows), "beta": model.weights})
         return model

@@ -18,6 +18,7 @@ from lncsig_core import (
     Matrix,
     Outcome,
     Samples,
+    as_floats,
     kernels,
     make_method,
 )
@@ -58,12 +59,10 @@ class SignatureEstimator(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return self.signature_.score(self._samples(X)).score
+        return as_floats(self._scores(X).score)
 
     def predict_survival_function(self, X: Any, return_array: bool = False) -> Any:
-        check_is_fitted(self)
-        survival = self.signature_.score(self._samples(X)).curves.at(self.unique_times_)
+        survival = self._scores(X).curves.at(self.unique_times_)
         if return_array:
             return survival
         return np.array([StepFunction(self.unique_times_, curve) for curve in survival])
@@ -72,6 +71,10 @@ class SignatureEstimator(BaseEstimator):  # type: ignore[misc]
         """Harrell's C."""
         event, time = check_y_survival(y)
         return float(kernels.concordance(self.predict(X), time, event).value)
+
+    def _scores(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self.signature_.score(self.signature_.with_library_size(self._samples(X)))
 
     def _samples(self, X: Any) -> Samples:
         if self.scale not in ("counts", "linear", "log2", "standardized"):

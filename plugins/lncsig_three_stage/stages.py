@@ -43,7 +43,6 @@ class Aft(Fit):
     """
 
     name = "aft"
-    holds_gil = True
     penalty: Literal["cv"] | float = field(default="cv")
     folds: int = field(default=5, validator=must.ge(2))
 

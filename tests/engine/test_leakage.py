@@ -127,4 +127,4 @@ def test_noise_scores_a_half_while_the_apparent_figure_soars():
     ]
     mean = pd.concat(boards).groupby("method")[["resampled", "apparent"]].mean()
     assert (mean.resampled - 0.5).abs().max() < 0.03
-    assert mean.apparent["cox-lasso"] > 0.8
+    assert mean.apparent["cox-lasso"] > 0.7

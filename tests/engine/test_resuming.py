@@ -11,7 +11,7 @@ import pytest
 import lncsig_core
 from lncsig_core import InputError
 from lncsig_core.output.folder import output_folder
-from support import QUICK, cli, files_of, run, simulation, write_spec
+from support import QUICK, cli, files_of, run, simulation, spec, write_spec
 
 PLUGIN = """
 import os
@@ -205,3 +205,25 @@ def test_names_stay_text_in_files_and_tables(tmp_path):
     assert set(pd.read_csv(tmp_path / "out/metrics.csv").method) == {"../a", "'=1+1"}
     saved = map(lncsig_core.load_signature, (tmp_path / "out/signatures").iterdir())
     assert {signature.method for signature in saved} == {"../a", "=1+1"}
+
+
+def test_an_edited_table_is_kept_beside_the_new_one(tmp_path):
+    run(out=tmp_path)
+    (tmp_path / "metrics.csv").write_text("my notes")
+    run(out=tmp_path)
+    assert [path.read_text() for path in tmp_path.glob("metrics.edited-*.csv")] == ["my notes"]
+    assert (tmp_path / "metrics.csv").read_text().startswith("method,")
+
+
+def test_a_run_never_consumes_its_own_input(tmp_path):
+    run(out=tmp_path)
+    with pytest.raises(InputError, match="the spec reads this file"):
+        run({"old": {"signature": tmp_path / "signatures/quick.json"}}, out=tmp_path)
+
+
+def test_a_run_in_which_nothing_finishes_leaves_the_earlier_result(tmp_path):
+    run(out=tmp_path)
+    before = files_of(tmp_path)
+    hopeless = QUICK | {"transform": {"expressed": {"minimum": 1e9}}}
+    assert lncsig_core.run(spec({"m": hopeless}), tmp_path).failures
+    assert files_of(tmp_path) == before

@@ -78,7 +78,7 @@ def test_a_summed_library_size_is_summed_over_the_same_genes():
     saved, expected = result.signatures["quick"], scores(result, basis="apparent").score
     more = pd.concat([COUNTS, COUNTS.iloc[:5].rename(index=lambda gene: f"OTHER{gene}") * 99])
     assert saved.score(more).score.tolist() == expected.tolist()
-    with pytest.raises(InputError, match="lack genes that training's library size was summed over"):
+    with pytest.raises(InputError, match="Give all 60 genes, or their sum as library_size"):
         saved.score(COUNTS.loc[saved.genes])
 
 
@@ -173,3 +173,54 @@ def test_a_damaged_signature_is_refused(out, tmp_path, damage, message):
     (tmp_path / "s.json").write_text(json.dumps(data))
     with pytest.raises(InputError, match=rf"s\.json: .*{message}"):
         lncsig_core.load_signature(tmp_path / "s.json")
+
+
+def test_a_library_size_must_mean_what_trainings_did():
+    result = learned_on(COUNTS)
+    saved, expected = result.signatures["quick"], scores(result, basis="apparent").score
+    panel, summed = COUNTS.loc[saved.genes], CLINICAL.assign(library_size=COUNTS.sum().to_numpy())
+    assert saved.score(panel, clinical=summed).score.tolist() == expected.tolist()
+    with pytest.raises(InputError, match="with this library_size, expression is 0.0"):
+        saved.score(panel.iloc[:, :1], clinical=CLINICAL)
+    with pytest.raises(InputError, match="summed over are blank"):
+        saved.score(panel.reindex(COUNTS.index).iloc[:, :1])
+
+
+def test_logs_of_a_panel_are_not_taken_for_linear_values():
+    saved = learned_on(2**LOGGED - 1, "linear").signatures["quick"]
+    with pytest.raises(InputError, match="taken for logs"):
+        saved.score(LOGGED.loc[saved.genes])
+
+
+def test_a_patient_who_is_refused_alone_is_refused_in_a_batch():
+    saved = learned_on(LOGGED + 5, "log2").signatures["quick"]
+    batch = (LOGGED + 5).add([9] + [0] * 90)
+    with pytest.raises(InputError, match="most values of discovery-001 lie over"):
+        saved.score(batch)
+
+
+def another(matrix, clinical=CLINICAL):
+    renamed = clinical.assign(sample="v" + clinical["sample"])
+    return {"expression": matrix.add_prefix("v"), "clinical": renamed}
+
+
+def test_counts_that_lack_a_minor_gene_are_left_alone():
+    minor = COUNTS.sum(axis=1).sort_values().index[20]
+    result = learned_on(COUNTS, other=another(COUNTS.drop(minor), CLINICAL.iloc[:, :-1]))
+    assert not result.study.aligned
+    external, apparent = (scores(result, basis=basis).score for basis in ("external", "apparent"))
+    np.testing.assert_allclose(external, apparent, atol=0.01)
+
+
+def test_without_alignment_units_are_still_converted():
+    other = another(2**LOGGED - 1) | {"align": False}
+    result = learned_on(LOGGED, "log2", other=other)
+    external, apparent = (scores(result, basis=basis).score for basis in ("external", "apparent"))
+    np.testing.assert_allclose(external, apparent, atol=1e-9)
+
+
+def test_a_covariate_that_validation_cannot_use_gives_no_added_value():
+    other = another(COUNTS, CLINICAL.assign(site="elsewhere"))
+    result = run(None, {"a": DISCOVERY, "b": other}, covariates=["site"], combine={"folds": 2})
+    assert set(result.added_value.cohort) == {"a", "a:pfi"}
+    assert "in 100% of 'b', so it is not used there" in " ".join(result.notes)

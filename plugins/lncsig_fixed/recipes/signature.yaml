@@ -1,5 +1,5 @@
 summary: A signature that lncsig saved, used unchanged.
-help: "Write `{signature: results/signatures/mine.json}`."
+help: "Write `{signature: earlier/signatures/mine.json}`."
 argument: path
 method:
   fit: saved
