@@ -7,10 +7,17 @@ import pandas as pd
 from lncsig_core.engine.result import Result
 from lncsig_core.output.files import file_path
 from lncsig_core.report import intervals
-from lncsig_core.report.cells import MEASURES, estimate, fixed, measure, p_value, span
+from lncsig_core.report.cells import MEASURES, estimate, fixed, listed, measure, p_value, span
 from lncsig_core.report.factors import factor_predictions
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
-from lncsig_core.report.lineup import compared, first_methods, method_colours, ranked, settings
+from lncsig_core.report.lineup import (
+    compared,
+    few_events,
+    first_methods,
+    method_colours,
+    ranked,
+    settings,
+)
 from lncsig_core.report.overlays import overlay_chart
 from lncsig_core.steps.outputs import Table
 
@@ -29,13 +36,19 @@ def comparison_section(result: Result) -> Section:
         if cohort in main:
             found = [*_forest(result, rows, cohort, basis), *found, *_curves(result, cohort, basis)]
         found += _measures(result, rows, f"{basis}, {cohort}")
-        found = [*_alignment(result, cohort), *found]
+        found = [*_warnings(result, cohort, basis), *found]
         folded = cohort not in main or place > 2
         blocks.append(Section(f"In {cohort} ({basis})", found, folded=folded))
     return Section("Comparison", blocks or ["No method finished."], "comparison")
 
 
-def _alignment(result: Result, cohort: str) -> Iterator[str]:
+def _warnings(result: Result, cohort: str, basis: str) -> Iterator[str]:
+    scarce: dict[str, list[str]] = {}
+    for method in compared(result):
+        if few := few_events(result, method, cohort, basis):
+            scarce.setdefault(few, []).append(method)
+    for few, methods in scarce.items():
+        yield f"There are {few} for {listed(methods)}: too few to trust intervals and P values."
     if cohort in result.study.aligned:
         yield (
             f"This cohort was aligned with training, as {result.study.aligned[cohort]}. Its risk "

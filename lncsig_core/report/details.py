@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from attrs import evolve
 
 from lncsig_core.engine.analyses import HELD_OUT, Finding
 from lncsig_core.engine.result import Result
@@ -70,7 +71,7 @@ def _method(result: Result, method: str) -> Iterator[Block]:
             yield from map(str, finding.outputs)
             continue
         title = f"In {_patients(finding)} ({finding.basis})" if finding.cohort else "Across cohorts"
-        blocks = [*_warning(result, method, finding), *_placed(method, finding)]
+        blocks = [*_warning(result, method, finding), *_placed(result, method, finding)]
         yield Section(title, blocks, folded=finding.part not in ("", HELD_OUT))
     if evaluation := list(_evaluation(result, method)):
         yield Section("Further evaluation", evaluation, folded=True)
@@ -81,7 +82,7 @@ def _patients(finding: Finding) -> str:
 
 
 def _warning(result: Result, method: str, finding: Finding) -> Iterator[str]:
-    if finding.basis == "resampled":
+    if finding.basis == "resampled" and not is_given(result, method):
         yield HOLD_OUT
     elif finding.basis == "apparent" and not finding.part:
         if (method, finding.cohort) in result.study.seen:
@@ -92,7 +93,7 @@ def _warning(result: Result, method: str, finding: Finding) -> Iterator[str]:
             yield f"The signature was learned on these patients. {FLATTERED}"
 
 
-def _placed(method: str, finding: Finding) -> Iterator[Block]:
+def _placed(result: Result, method: str, finding: Finding) -> Iterator[Block]:
     for item in finding.outputs:
         if isinstance(item, str):
             yield item
@@ -100,7 +101,8 @@ def _placed(method: str, finding: Finding) -> Iterator[Block]:
         path = file_path(method, finding.cohort, finding.part, item.name)
         basis = ", ".join(filter(None, (item.basis or finding.basis, _patients(finding))))
         if isinstance(item, Table):
-            yield Listing(item, f"analyses/{path}.csv", basis, most=12)
+            table = evolve(item, data=with_symbols(result, item.data))
+            yield Listing(table, f"analyses/{path}.csv", basis, most=12)
         else:
             yield Plot(item, path, basis)
 
@@ -131,9 +133,7 @@ def _steps(result: Result, method: str) -> Iterator[Block]:
             order = {"kept": False} | ({"p": True} if "p" in data else {})
             data = data.sort_values(list(order), ascending=list(order.values()), kind="stable")
         file = f"tables/{file_path(method, name)}.csv"
-        yield Listing(
-            Table(name, name, with_symbols(result, data, "gene"), caption), file, basis, most=8
-        )
+        yield Listing(Table(name, name, with_symbols(result, data), caption), file, basis, most=8)
 
 
 def _by_symbol(result: Result, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

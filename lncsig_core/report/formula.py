@@ -36,7 +36,7 @@ def formula_blocks(result: Result, method: str) -> Iterator[Block]:
             f"{some(symbols(result, fitted.genes.to_series()), MOST_TERMS)}."
         )
         return
-    terms = with_symbols(result, _terms(signature), "term")
+    terms = with_symbols(result, _terms(signature))
     if "weight" in terms:
         yield Formula(_formula(terms))
     else:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lncsig_core.engine.result import Result
 from lncsig_core.registry.saved import Saved
+from lncsig_core.report.cells import counted
 from lncsig_core.report.style import INK
 from lncsig_core.steps.analyse import annotated
 from lncsig_core.steps.gene_list import GeneList
@@ -18,6 +19,8 @@ METHODS = (
 )
 OTHERS = "#8c959f"
 MOST_ROWS = 20
+FEWEST_EVENTS = 10  # below this, intervals and P values by normal approximation mean little
+GENE_COLUMNS = {"gene": "symbol", "term": "symbol", "name": "symbol", "partner": "partner_symbol"}
 
 
 def method_colours(result: Result) -> dict[str, str]:
@@ -61,18 +64,28 @@ def first_methods(result: Result, table: pd.DataFrame) -> tuple[pd.DataFrame, st
 
 def symbols(result: Result, genes: pd.Series) -> pd.Series:
     """The genes' symbols where the training cohort's annotation has them, else their own names."""
-    annotation = result.study.train.annotation
+    if (annotation := result.study.train.annotation) is None:
+        return genes
     return pd.Series(annotated(annotation, genes)["symbol"].to_numpy(), genes.index, genes.dtype)
 
 
-def with_symbols(result: Result, table: pd.DataFrame, column: str) -> pd.DataFrame:
-    """With `symbol` after a column of genes, if the table has one and symbols say more."""
-    if column not in table or "symbol" in table:
-        return table
-    if not (names := symbols(result, table[column])).equals(table[column]):
-        table = table.copy()
-        table.insert(list(table).index(column) + 1, "symbol", names)
+def with_symbols(result: Result, table: pd.DataFrame) -> pd.DataFrame:
+    """With symbols after each column of genes, where they say more and are not there yet."""
+    table = table.copy(deep=False)
+    for column, beside in GENE_COLUMNS.items():
+        if list(table).count(column) == 1 and beside not in table:
+            names = symbols(result, table[column])
+            if not names.equals(table[column]):
+                table.insert(list(table).index(column) + 1, beside, names)
     return table
+
+
+def few_events(result: Result, method: str, cohort: str, basis: str) -> str:
+    """How little the method's figures in this setting rest on; empty if that is enough."""
+    rows = ranked(result, result.metrics, method=method, cohort=cohort, basis=basis)
+    if rows.empty or (events := rows["events"].max()) >= FEWEST_EVENTS:
+        return ""
+    return f"only {counted(events, 'event')} in {counted(rows['patients'].max(), 'patient')}"
 
 
 def settings(result: Result) -> list[tuple[str, str]]:

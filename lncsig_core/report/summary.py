@@ -7,7 +7,7 @@ from lncsig_core.report.cells import counted, fixed, span
 from lncsig_core.report.details import anchors
 from lncsig_core.report.intervals import optimism_chart
 from lncsig_core.report.layout import Block, Failure, Listing, Plot, Section
-from lncsig_core.report.lineup import MOST_ROWS, first_methods, method_colours
+from lncsig_core.report.lineup import MOST_ROWS, first_methods, is_given, method_colours
 from lncsig_core.report.verdict import verdict
 from lncsig_core.steps.outputs import Table
 
@@ -36,6 +36,7 @@ def summary_section(result: Result) -> Section:
 
 def _leaderboard(result: Result) -> Listing:
     board = result.leaderboard
+    given = [is_given(result, method) for method in board["method"]]  # they learn no weights
     columns = {"Rank": board["rank"], "Method": board["method"]}
     if board["resampled"].notna().any():
         columns["Held-out C"] = board["resampled"].map(fixed)
@@ -47,7 +48,7 @@ def _leaderboard(result: Result) -> Listing:
         ]
     columns |= {
         "Apparent C": board["apparent"].map(fixed),
-        "Optimism": board["optimism"].map(fixed),
+        "Optimism": board["optimism"].mask(given).map(fixed),
     }
     for column in board:
         if column.startswith("external:"):
@@ -57,7 +58,11 @@ def _leaderboard(result: Result) -> Listing:
         columns["Patients"] = board["patients"]
     if (board["empty_folds"] > 0).any():
         columns["Empty folds"] = [f"{s:.0%}" if s > 0 else "" for s in board["empty_folds"]]
-    columns["Note"] = board["note"]
+    seen = {m for m, cohort in result.study.seen if cohort == result.study.train.name}
+    columns["Note"] = [
+        "; ".join(filter(None, [note, "built from this cohort" if method in seen else ""]))
+        for method, note in zip(board["method"], board["note"], strict=True)
+    ]
     shown = pd.DataFrame(columns)
     caption = (
         "C is Harrell’s concordance: 0.5 is chance and 1 is perfect. Held-out C relearns the whole "

@@ -9,7 +9,7 @@ from lncsig_core.errors import some
 from lncsig_core.inference.variance import ALPHA
 from lncsig_core.inference.winner import Winner
 from lncsig_core.report.cells import counted, fixed, listed, span
-from lncsig_core.report.lineup import is_given
+from lncsig_core.report.lineup import few_events, is_given
 from lncsig_core.steps.labels import p_text
 
 CHANCE = 0.5
@@ -42,7 +42,7 @@ def verdict(result: Result) -> list[str]:
     runner_up = [f"The best signature is {best}, with C = {figure}.", *_caveat(result, best)]
     paragraphs = [
         _ranking(result, winner, board),
-        [*_lead(winner, board), *(runner_up if best != winner.method else [])],
+        [*_lead(result, winner, board), *(runner_up if best != winner.method else [])],
         _added(result, best),
         _optimism(result, best, board),
         _external(result, best),
@@ -64,7 +64,9 @@ def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[st
             f"Corrected for having won, it is {'still ' * same}{fixed(winner.corrected, 2)} "
             f"({interval})."
         )
-    if winner.low > CHANCE:
+    if few := few_events(result, name, result.study.train.name, "resampled"):
+        yield f"That rests on {few}: too few to trust the figure, its interval or its rank."
+    elif winner.low > CHANCE:
         yield "That is better than chance (0.5)."
     else:
         yield "That is not shown to be better than chance (0.5)."
@@ -87,12 +89,14 @@ def _caveat(result: Result, method: str) -> Iterator[str]:
         yield f"Caveat for {method}: {caveat.rstrip('.')}."
 
 
-def _lead(winner: Winner, board: pd.DataFrame) -> Iterator[str]:
+def _lead(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[str]:
     rivals = board[board["rank"].notna()].drop(winner.method)
     if tied := list(rivals.index[rivals["tied_with_best"]]):
         names = f"{len(tied):,} other methods" if len(tied) > 4 else listed(tied)
         yield f"Its lead may be luck: {names} cannot be told from it."
-    elif len(rivals):
+    elif len(rivals) and not few_events(
+        result, winner.method, result.study.train.name, "resampled"
+    ):
         yield (
             f"Its lead is more than luck: even the next best, {rivals.index[0]} "
             f"({fixed(rivals['resampled'].iloc[0], 2)}), is significantly behind."

@@ -32,7 +32,8 @@ class RankPairs(Analyse):
         calls = pairs.signed(samples.expression)
         labels = np.array(group_labels(applied.groups))[applied.group]
         patients = pd.DataFrame({"sample": samples.ids, "group": labels})
-        made = pd.DataFrame(calls.values.astype(np.int8), columns=calls.genes)
+        symbols = list(applied.annotated(calls.genes)["symbol"])
+        made = pd.DataFrame(calls.values.astype(np.int8), columns=symbols)
         table = pd.concat([patients, made], axis=1)
         yield Table("calls", "Calls of the members", table, "1 is up, -1 down, 0 not called.")
 
@@ -46,7 +47,9 @@ class RankPairs(Analyse):
                 changes = _fold_changes(calls, samples.expression, normal)
                 yield Table("paired-changes", "Called against uncalled patients", changes, caption)
         drawn = pairs.restrict(pairs.members[:MOST_DRAWN])
-        data = pd.concat([_orders(applied, drawn, *tissue) for tissue in tissues], ignore_index=True)
+        data = pd.concat(
+            [_orders(applied, drawn, *tissue) for tissue in tissues], ignore_index=True
+        )
         caption = "Each row is the order that a call looks for, and each column a sample."
         if len(pairs.members) > MOST_DRAWN:
             caption += f" The first {MOST_DRAWN} of {len(pairs.members)} members are shown."

@@ -65,7 +65,7 @@ class CoxTable(ByFactor):
             else "Numbers are per unit, and a level is against the commonest in training."
         )
         empty = "An empty row cannot be estimated." if table["hr"].isna().any() else ""
-        text = caption(applied, "Wald P and 95% intervals.", coding if clinical else "", empty)
+        text = caption("Wald P and 95% intervals.", coding if clinical else "", empty)
         yield Table("cox-table", "Cox models", table.reset_index(drop=True), text)
         if self.forest:
             yield forest("cox-forest", "Cox models", table, text)

@@ -51,7 +51,7 @@ class KaplanMeier(Analyse):
             )
             if not panels[1].independent:
                 notes.append("Folds share training patients, so it has no P and no bands.")
-        text = " ".join(notes) if len(panels) > 1 else caption(applied, *notes)
+        text = caption(*notes)
         basis = " and ".join([applied.basis, "resampled"][: len(panels)])
         for item in survival_outputs("kaplan-meier", "Survival by risk group", panels, text):
             yield item if isinstance(item, str) else evolve(item, basis=basis)
@@ -83,7 +83,7 @@ class MemberCurves(Analyse):
         if flat:
             yield f"These members do not divide the patients, and have no curves: {some(flat)}."
         if panels:
-            text = caption(applied, CONVENTIONS, note)
+            text = caption(CONVENTIONS, note)
             yield from survival_outputs("member-curves", "Survival by member", panels, text)
 
 
@@ -112,5 +112,5 @@ class FactorCurves(ByFactor):
                 for code in risk.present
                 if (within := factor.among(risk.codes == code)).present
             ]
-            title, text = f"{title} within risk groups", caption(applied, CONVENTIONS)
+            title, text = f"{title} within risk groups", CONVENTIONS
             yield from survival_outputs("factor-curves-by-risk", title, panels, text)

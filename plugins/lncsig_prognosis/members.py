@@ -55,7 +55,7 @@ class Members(Analyse):
         table = table.join(alone[["hr", "low", "high", "p"]])
         if "joint" in fits:
             table = table.join(fits["joint"][["hr", "low", "high", "p"]].add_prefix("joint_"))
-        text = caption(applied, f"Cox hazard ratios per {unit}, with Wald P.", note, crowded)
+        text = caption(f"Cox hazard ratios per {unit}, with Wald P.", note, crowded)
         yield Table("members", "Members", table, text)
         rows = pd.concat(fit.assign(term=symbols, model=name) for name, fit in fits.items())
         rows = rows.sort_index(kind="stable")[["term", "model", *alone.columns]]

@@ -51,7 +51,7 @@ class RiskPlot(Analyse):
         data = data.iloc[np.argsort(applied.score, kind="stable")]
         symbols = [shortened(symbol) for symbol in applied.annotated(matrix.genes)["symbol"]]
         draw = partial(_draw, risk=risk, symbols=symbols, calls=calls)
-        text = caption(applied, "Dashed lines divide the risk groups.", note)
+        text = caption("Dashed lines divide the risk groups.", note)
         yield Chart("risk-plot", "Risk plot", data, draw, text, (6.8, 3.3 + _depth(symbols)))
 
 
@@ -98,4 +98,5 @@ def _draw(
         else:
             bar = panels[2].inset_axes((1.02, 0, 0.02, min(1, 1.2 / _depth(symbols))))
             figure.colorbar(image, bar, label="z-score", ticks=[-2, 0, 2])
+    panels[-1].locator_params(axis="x", integer=True)
     panels[-1].set(xlabel="Patients, by rising score", xlim=(0, len(data) + 1))

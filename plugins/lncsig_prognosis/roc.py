@@ -21,7 +21,7 @@ from lncsig_core import (
     shortened,
     years_text,
 )
-from lncsig_prognosis.wording import Outputs, caption
+from lncsig_prognosis.wording import Outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,7 +101,7 @@ class Roc(AtHorizons):
                     about | point | counts
                     for point in curve[marked][POINT].to_dict("records") or [{}]
                 ]
-        text = caption(applied, "Events by the horizon against patients followed beyond it.")
+        text = "Events by the horizon against patients followed beyond it."
         size = (7.4, 4.1 * ((len(horizons) + 1) // 2)) if len(horizons) > 1 else (4.2, 4.2)
         draw = partial(_draw, apart=len(markers) > 1)
         yield Chart(

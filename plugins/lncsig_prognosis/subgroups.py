@@ -21,7 +21,7 @@ from lncsig_prognosis.curves import Panel, survival_outputs
 from lncsig_prognosis.groups import ByFactor, Grouping, risk_groups
 from lncsig_prognosis.hazards import forest, hazard_ratio
 from lncsig_prognosis.kaplan_meier import CONVENTIONS, ONE_GROUP
-from lncsig_prognosis.wording import Outputs, caption
+from lncsig_prognosis.wording import Outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,11 +87,11 @@ class Subgroups(ByFactor):
         if lost:
             yield f"No hazard ratio in {'; '.join(lost)}: a risk group has too few events."
         table = pd.DataFrame(rows).astype({"patients": int, "events": int}).drop(columns="beta")
-        text = caption(applied, f"Risk {contrast}. Interaction: {'; '.join(tests)}.")
+        text = f"Risk {contrast}. Interaction: {'; '.join(tests)}."
         yield Table("subgroups", "Hazard ratios in subgroups", table, text)
         yield forest("subgroups-forest", "Hazard ratios in subgroups", table, text)
         if self.curves and panels:
-            title, text = "Survival by risk group in subgroups", caption(applied, CONVENTIONS)
+            title, text = "Survival by risk group in subgroups", CONVENTIONS
             yield from survival_outputs("subgroup-curves", title, panels, text)
 
 

@@ -9,6 +9,7 @@ QUIET = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
+SMALLEST_SCALE = "Math.min(...[...document.images].map((i) => i.width / i.naturalWidth))"
 # The SVG is put into the page only to measure it: which labels leave the picture or collide?
 MISPLACED_LABELS = """async () => {
   const faults = [], holder = document.body.appendChild(document.createElement("div"));
@@ -65,4 +66,10 @@ def test_the_page_fits_the_screen_and_asks_for_nothing(browser, awkward, width):
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert not complaints
+    assert page.evaluate(SMALLEST_SCALE) > 0.6  # or its text could not be read
+
+
+def test_no_label_is_clipped_or_overlaps(browser, awkward):
+    page = browser.new_page()
+    page.goto((awkward[1] / "report.html").as_uri())
     assert not page.evaluate(MISPLACED_LABELS)

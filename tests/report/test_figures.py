@@ -2,11 +2,13 @@ import threading
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgb
 
 from lncsig_core import Chart
 from lncsig_core.report import workers
 from lncsig_core.report.figures import render
 from lncsig_core.report.layout import Plot
+from lncsig_core.report.lineup import METHODS, OTHERS
 
 
 def cloud(points):
@@ -31,3 +33,10 @@ def test_workers_give_the_same_files_even_for_a_chart_that_cannot_be_sent(monkey
     plots = [Plot(chart, "", "apparent") for chart in (cloud(9), cloud(20), locked, cloud(2000))]
     alone, shared = (workers.render_all(plots, ["svg"], jobs, lambda *_: None) for jobs in (1, 3))
     assert alone == shared and all(b"<svg" in files["svg"] for files in shared)
+
+
+def test_every_method_colour_has_a_contrast_of_three_with_white():
+    """WCAG 2.1's least contrast for graphics."""
+    rgb = np.array([to_rgb(colour) for colour in (*METHODS, OTHERS)])
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    assert (1.05 / (linear @ (0.2126, 0.7152, 0.0722) + 0.05)).min() >= 3

@@ -25,6 +25,14 @@ def test_noise_is_not():
     assert "adds nothing to the clinical factors" in text
 
 
+def test_a_handful_of_events_earns_no_credit():
+    cohorts = simulation(effect=2.0, censoring=0.75).cohorts
+    result = run(cohorts=cohorts, resampling={"holdout": 0.3})
+    assert result.assessment.winner.low > 0.5
+    text = " ".join(lncsig_core.verdict(result))
+    assert "too few to trust" in text and "better than chance" not in text
+
+
 def test_the_command_prints_it(tmp_path):
     printed = cli("run", write_spec(tmp_path), "--out", tmp_path / "out", "--jobs", 1).stdout
     assert "quick has a held-out concordance" in printed
