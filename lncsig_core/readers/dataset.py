@@ -1,7 +1,6 @@
 """Reading a cohort's files into the data model."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -15,60 +14,14 @@ from lncsig_core.data.reader import File
 from lncsig_core.data.samples import PATIENT_LAYERS, Samples
 from lncsig_core.errors import InputError, at, some
 from lncsig_core.readers.clinical.covariates import read_covariates
-from lncsig_core.readers.clinical.outcomes import FollowUp, read_endpoints, read_outcome
-from lncsig_core.readers.clinical.table import Clinical
-from lncsig_core.readers.cohort_files import CohortFiles, library_sizes, with_aliases
+from lncsig_core.readers.clinical.outcomes import read_endpoints, read_outcome
+from lncsig_core.readers.cohort_files import CohortFiles, with_aliases
+from lncsig_core.readers.enrolment import enrol
 from lncsig_core.readers.genes.matching import renamed, translation
-from lncsig_core.readers.patients import barcodes
-from lncsig_core.readers.patients.choice import Specimen, identify, one_each, rows_of
+from lncsig_core.readers.matrices.library_sizes import library_sizes
+from lncsig_core.readers.patients.choice import identify, rows_of
 from lncsig_core.readers.patients.studies import tcga_study
 from lncsig_core.readers.sources import ClinicalSource, CohortSource
-
-
-def _enrol(
-    files: CohortFiles,
-    matrix: Matrix,
-    specimens: Sequence[Specimen],
-    clinical: Clinical,
-    follow_up: FollowUp,
-) -> list[Specimen]:
-    """One tumour for each patient with an outcome. Everyone else goes to the ledger."""
-    listed, usable = clinical.columns[0].rows >= 0, follow_up.usable
-    tumours = [specimen for specimen in specimens if specimen.tissue == "tumour"]
-    measured = [s for s in tumours if not all(map(np.isnan, matrix.values[s.row]))]
-    files.drop()(
-        sorted(s.name for s in specimens if s.tissue == "control"), "a control, not tissue"
-    )
-    files.drop()(sorted(s.name for s in set(tumours) - set(measured)), "no expression values")
-    # A sample with an outcome stands for its patient before any without one.
-    with_outcome = {specimen.patient for specimen in measured if usable[specimen.row]}
-    spare = {s for s in measured if s.patient in with_outcome and not usable[s.row]}
-    files.drop()(sorted(s.name for s in spare), "no outcome, unlike the patient's other sample")
-    chosen = one_each(set(measured) - spare, files.drop())
-
-    faults = defaultdict(list)
-    for specimen in chosen:
-        if not usable[row := specimen.row]:
-            fault = follow_up.fault(row) if listed[row] else "not in the clinical table"
-            faults[fault].append(specimen.name)
-    ids = clinical.columns[0].ids
-    linked = set(ids.iloc[clinical.columns[0].rows[listed]]) - {
-        ids.iloc[clinical.columns[0].rows[s.row]] for s in specimens if barcodes.parse(s.name)
-    }
-    absent = {barcodes.patient_of(name) or name for name in set(ids) - linked - {""}}
-    faults["no tumour in the expression matrix"] += absent - {s.patient for s in tumours}
-    for fault, names in sorted(faults.items()):
-        files.ledger.add(files.name, "patient", sorted(names), "dropped", fault)
-
-    enrolled = [specimen for specimen in chosen if usable[specimen.row]]
-    if not enrolled:
-        found = "; ".join(f"{len(names)}: {fault}" for fault, names in faults.items() if names)
-        raise InputError(f"no tumour has a status and a positive time ({found or 'no tumours'})")
-    if not follow_up.status[rows_of(enrolled)].any():
-        raise InputError(
-            f"none of the {len(enrolled)} patients has an event, with {follow_up.reading}"
-        )
-    return enrolled
 
 
 def read_dataset(
@@ -92,7 +45,7 @@ def read_dataset(
         specimens = identify(list(matrix.samples), clinical)
         follow_up = read_outcome(clinical, given)
         with at(clinical.columns[0].file):
-            tumours = _enrol(files, matrix, specimens, clinical, follow_up)
+            tumours = enrol(files, matrix, specimens, clinical, follow_up)
         rows = rows_of(tumours)
         whole, clinical = _rows(matrix, rows), clinical.take(rows)
         endpoints = read_endpoints(clinical, given, follow_up)

@@ -86,3 +86,16 @@ def test_a_damaged_file_is_read_or_refused(files, texts, which, way, edits):
     contents = [files.tabbed(text).encode() for text in texts]
     contents[which] = damaged(saved(files.tabbed(texts[which]), way), edits)
     read_every_way(files, *contents)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (MATRICES[-1].replace('"GSE1"', ""), CLINICAL[0], ANNOTATIONS[0]),
+        (MATRICES[0], CLINICAL[-1].replace("age", "case_submitter_id"), ANNOTATIONS[0]),
+        (MATRICES[0], CLINICAL[0], ANNOTATIONS[-1].replace("1_at A", "")),
+    ],
+    ids=["a field without a value", "a column twice", "a platform without probes"],
+)
+def test_rare_damage(files, texts):
+    read_every_way(files, *texts)

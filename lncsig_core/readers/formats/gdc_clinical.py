@@ -30,6 +30,7 @@ class GdcClinical(Reader):
     def read(self, file: File) -> Contents:
         table = open_table(file).text()
         table = table.mask(table.map(is_gap)).dropna(axis=1, how="all")
+        table = table.loc[:, ~table.columns.duplicated()]  # the GDC repeats some names
         named = next((name for name in table if name.casefold() in _PATIENT), None)
         if named is None:
             return Contents(clinical=table.fillna(""))

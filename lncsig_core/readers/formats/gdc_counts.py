@@ -69,8 +69,8 @@ def _read_sheet(file: File) -> pd.DataFrame:
     with at(found[0]):
         sheet = open_table(File(found[0])).text()
         for name in ("File Name", "Sample ID"):
-            if key(name) not in map(key, sheet.columns):
-                raise unknown("column", name, sheet.columns)
+            if list(map(key, sheet.columns)).count(key(name)) != 1:
+                raise InputError(f"one column must be named '{name}', among {some(sheet.columns)}")
     # A file made from pooled samples lists each of them.
     return sheet.map(lambda cell: cell.partition(",")[0]).astype(object)
 

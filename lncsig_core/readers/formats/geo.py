@@ -65,7 +65,7 @@ class GeoSeries(Reader):
     def read(self, file: File) -> Contents:
         fields, before = preamble(file.path)
         study, platform = (
-            fields[name][0][0] if name in fields else None
+            next(iter(fields.get(name, [[]])[0]), None)
             for name in ("!series_geo_accession", "!sample_platform_id")
         )
         contents = Contents(clinical=_characteristics(fields), study=study, platform=platform)

@@ -115,7 +115,7 @@ class Annotation:
 
 def _alias_pairs(path: Path | pd.DataFrame) -> list[tuple[str, str]]:
     table = _read(path, "aliases")[2].rename(columns=key)
-    if not {"alias", "symbol"} <= set(table.columns):
+    if sorted(name for name in table if name in ("alias", "symbol")) != ["alias", "symbol"]:
         raise InputError(f"{label(path, 'aliases')}: the columns `alias` and `symbol` are needed")
     return list(zip(_text(table["alias"]), _text(table["symbol"]), strict=True))
 
@@ -139,7 +139,7 @@ def read_annotation(
         )
     found = found.reindex(columns=[*COLUMNS, *found.columns.difference(COLUMNS)])
     table = pd.DataFrame({name: _text(cells) for name, cells in found.items()}, dtype=object)
-    table = table[[not name.upper().endswith("_PAR_Y") for name in table["id"]]]
+    table = table.loc[[not name.upper().endswith("_PAR_Y") for name in table["id"]]]
     table["id"] = [unversioned(name) for name in table["id"]]
     table = table[(table["id"] == "") | ~table["id"].duplicated()].drop_duplicates()
     reading = [f"annotation: {form}, {len(table):,} genes"] if len(table) else []

@@ -7,6 +7,7 @@ from lncsig_core.data.arrays import Floats
 from lncsig_core.data.matrix import FileScale
 from lncsig_core.errors import InputError
 
+LARGEST = 1e30
 LARGEST_LOG = 30.0  # 2^30 reads of one gene
 MANY_GENES = 1000  # so many, unlogged, always span several orders of magnitude
 FEW_GENES = 100  # fewer seldom settle the scale
@@ -36,8 +37,8 @@ class Evidence:
         low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         if np.isnan(low):
             raise InputError("the matrix holds no values")
-        if np.isinf([low, high]).any():
-            raise InputError("the matrix holds infinite values")
+        if max(-low, high) > LARGEST:
+            raise InputError(f"values from {low:.4g} to {high:.4g} are too large to be real")
         sampled = values[:, :: max(1, values.size // SAMPLED_CELLS)].copy()
         sampled = sampled[:, ~np.isnan(sampled).all(axis=0)]
         return cls(float(low), float(high), values.shape[1], sampled if sampled.size else values)
