@@ -26,7 +26,8 @@ def test_noise_is_not():
 
 
 def test_a_handful_of_events_earns_no_credit():
-    cohorts = simulation(effect=2.0, censoring=0.75).cohorts
+    cohort = simulation(effect=2.0, censoring=0.75).cohorts["discovery"]
+    cohorts = {"c": cohort | {"clinical": {"path": cohort["clinical"], "unit": "days"}}}
     result = run(cohorts=cohorts, resampling={"holdout": 0.3})
     assert result.assessment.winner.low > 0.5
     text = " ".join(lncsig_core.verdict(result))
