@@ -25,6 +25,8 @@ from lncsig_core import DAYS_PER_YEAR, Matrix, Samples, kernels
 
 SEED = 2027
 A, B = ([f"{half}{i:02}" for i in range(30)] for half in "AB")
+WIDE_A, WIDE_B = ([f"{half}{i:03}" for i in range(240)] for half in "AB")
+WIDE_MODULE, WIDE_EFFECT = 24, 0.6  # there, the risk follows the first module of each half
 MODULE = 6  # genes correlate at 0.3 within a module, whose first gene is the prognostic one
 EFFECT = 0.3  # log hazard ratio for one SD of a prognostic gene
 FRESH, EXTERNAL, SITES = 20_000, 100, 12
@@ -56,19 +58,22 @@ WEAKER = {"nested": fixed(A[::MODULE][:2]), "disjoint": fixed(B[::MODULE][:2])}
 
 @attrs.frozen(eq=False)
 class Patients:
+    genes: list[str]
     x: np.ndarray
     death: np.ndarray
     time: np.ndarray
     site: np.ndarray
 
     @classmethod
-    def draw(cls, count: int, signal: bool, rng: np.random.Generator) -> "Patients":
+    def draw(cls, count: int, signal: bool, rng: np.random.Generator, wide: bool) -> "Patients":
         """About 60% of patients are seen to die. Sites differ in size, and in nothing else."""
-        shared = rng.standard_normal((count, len(A + B) // MODULE)).repeat(MODULE, axis=1)
+        genes, module = (WIDE_A + WIDE_B, WIDE_MODULE) if wide else (A + B, MODULE)
+        shared = rng.standard_normal((count, len(genes) // module)).repeat(module, axis=1)
         x = np.sqrt(0.3) * shared + np.sqrt(0.7) * rng.standard_normal(shared.shape)
-        death = rng.exponential(1000 * np.exp(-EFFECT * signal * x[:, ::MODULE].sum(axis=1)))
+        risk = WIDE_EFFECT * shared[:, :: len(WIDE_A)] if wide else EFFECT * x[:, ::MODULE]
+        death = rng.exponential(1000 * np.exp(-1 * signal * risk.sum(axis=1)))
         site = (SITES * rng.random(count) ** 2).astype(int)
-        return cls(x, death, np.minimum(death, rng.exponential(1500, count)), site)
+        return cls(genes, x, death, np.minimum(death, rng.exponential(1500, count)), site)
 
     @property
     def event(self) -> np.ndarray:
@@ -78,7 +83,10 @@ class Patients:
         ids = [f"{name}{i}" for i in range(len(self.x))]
         clinical = {"sample": ids, "time": self.time, "event": self.event * 1, "site": self.site}
         return {
-            "expression": {"path": pd.DataFrame(self.x.T, A + B, ids), "scale": "standardized"},
+            "expression": {
+                "path": pd.DataFrame(self.x.T, self.genes, ids),
+                "scale": "standardized",
+            },
             "clinical": pd.DataFrame(clinical),
         }
 
@@ -90,11 +98,14 @@ class Trial:
     patients: int
     signal: bool
     seed: tuple[int, ...]
+    wide: bool = False
 
     def run(self, methods: dict[str, Any], external: bool = False, **spec: Any) -> Any:
         rng = np.random.default_rng(self.seed)
         sizes = {"train": self.patients} | ({"other": EXTERNAL} if external else {})
-        cohorts = {c: Patients.draw(n, self.signal, rng).source(c) for c, n in sizes.items()}
+        cohorts = {
+            c: Patients.draw(n, self.signal, rng, self.wide).source(c) for c, n in sizes.items()
+        }
         plain = {"seed": int(rng.integers(2**31)), "evaluate": [], "analyse": [], "report": False}
         spec = plain | {"cohorts": cohorts, "methods": methods} | spec
         result = lncsig_core.run(spec, jobs=1, progress=False)
@@ -104,7 +115,7 @@ class Trial:
 
     def truth(self, result: Any, method: str, full: bool = False) -> dict[str, float]:
         """Harrell's C; if `full`, also AUC and Brier score, from the uncensored deaths."""
-        patients, samples = fresh(self.signal, self.seed[0])
+        patients, samples = fresh(self.signal, self.seed[0], self.wide)
         scores = result.signatures[method].signature.score(samples)
         found = {"harrell_c": 0.5, "auc": 0.5}
         days = np.array([HORIZON * DAYS_PER_YEAR])
@@ -121,9 +132,9 @@ class Trial:
 
 
 @cache
-def fresh(signal: bool, seed: int) -> tuple[Patients, Samples]:
-    patients = Patients.draw(FRESH, signal, np.random.default_rng([seed, 99]))
-    return patients, Samples(Matrix(patients.x, map(str, range(FRESH)), A + B))
+def fresh(signal: bool, seed: int, wide: bool) -> tuple[Patients, Samples]:
+    patients = Patients.draw(FRESH, signal, np.random.default_rng([seed, 99]), wide)
+    return patients, Samples(Matrix(patients.x, map(str, range(FRESH)), patients.genes))
 
 
 def paired_p(result: Any, one: str, other: str) -> float:
@@ -199,12 +210,24 @@ def designs(trial: Trial) -> Iterator[Finding]:
         )
 
 
+def dense(trial: Trial) -> Iterator[Finding]:
+    """Ridge on 240 genes: it fits its own patients far too well, and yet is stable."""
+    trial = attrs.evolve(trial, wide=True)
+    halves = {"ridge": WIDE_A, "ridge-b": WIDE_B}
+    result = trial.run({m: fixed(genes) | {"fit": "ridge"} for m, genes in halves.items()})
+    found = result.leaderboard.set_index("method").loc["ridge"]
+    truth = trial.truth(result, "ridge")["harrell_c"] if trial.signal else 0.5
+    yield "coverage", "resampled harrell_c, ridge", found.low <= truth <= found.high
+    yield "false positives", "paired, ridge", paired_p(result, *halves) < 0.05
+
+
 NOISE, SIGNAL = [(100, False), (300, False)], [(100, True), (300, True)]
 PARTS = {
     "intervals": (intervals, NOISE + SIGNAL),
     "permutation": (permutation, NOISE),
     "grid": (grid, NOISE),
     "designs": (designs, SIGNAL[:1]),
+    "dense": (dense, NOISE + SIGNAL),
 }
 
 

@@ -4,7 +4,9 @@ Summing each patient's influences over the folds gives the variance that testing
 Resampling adds a covariance, since patient i helps to train the model that scores j, and j the
 one that scores i. It is nil for a signature that learns nothing from single patients, and about
 the variance of one round of folds for a signature that learns only noise. Between those ends it
-follows how far the folds' signatures drift from the final one (an Efron-Stein bound). With real
+follows how far the folds' signatures drift from the final one (an Efron-Stein bound). A signature
+of many genes fits its own patients well even when it is stable, which overstates that drift; so
+with repeated folds the drift between repeats, which is all held out, is a second bound. With real
 signal, an unstable signature's true C also varies with its training set, so the ceiling doubles.
 """
 
@@ -13,7 +15,7 @@ from statistics import NormalDist
 import numpy as np
 from attrs import evolve, frozen
 
-from lncsig_core.data.arrays import Floats
+from lncsig_core.data.arrays import Floats, moments
 from lncsig_core.inference.folds import harrell_by_repeat
 from lncsig_core.steps.evaluate import Link, Metric, Predictions
 
@@ -54,11 +56,12 @@ class Design:
 
 @frozen(eq=False)
 class Dependence:
-    """The patients' influences on Harrell's C, or on a difference of two, in three forms.
+    """The patients' influences on Harrell's C, or on a difference of two, in four forms.
 
     total: summed over repeats.
     rounds: repeat by repeat, scaled so that their squares add to the variance of one round.
     drift: the same, less the influences that the final signature gives in those folds.
+    between: the same, less those that another repeat's scores give; `drift` if there is none.
     signal: how many of one round's standard errors C lies above a half.
     """
 
@@ -66,21 +69,27 @@ class Dependence:
     total: Floats
     rounds: Floats
     drift: Floats
+    between: Floats
     signal: float = 0.0
 
     @classmethod
     def of(cls, held_out: Predictions, final: Predictions | None, design: Design) -> "Dependence":
         if not design.reciprocity:
-            return cls(design, np.zeros(0), np.zeros(0), np.zeros(0))
+            return cls(design, np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0))
         value, influence = harrell_by_repeat(held_out)
         drift = influence
         if final is not None:
             drift = influence - harrell_by_repeat(_rescored(held_out, final))[1]
+        between = drift
+        if swapped := _from_another_repeat(held_out):
+            # Both sides of this difference drift, so it has twice the variance.
+            between = (influence - harrell_by_repeat(swapped)[1]) / np.sqrt(2)
         rows = np.concatenate([fold.rows for fold in held_out.folds])
         scale = np.sqrt(np.bincount(rows, minlength=len(held_out.outcome)))
         rounds = (influence * scale).ravel()
         signal = (value - 0.5) / np.linalg.norm(rounds) if rounds.any() else 0.0
-        return cls(design, influence.sum(axis=0), rounds, (drift * scale).ravel(), float(signal))
+        drifts = (drift * scale).ravel(), (between * scale).ravel()
+        return cls(design, influence.sum(axis=0), rounds, *drifts, float(signal))
 
     def __sub__(self, other: "Dependence") -> "Dependence":
         if self.rounds.shape != other.rounds.shape:  # one of them was scored in a single split
@@ -90,6 +99,7 @@ class Dependence:
             self.total - other.total,
             self.rounds - other.rounds,
             self.drift - other.drift,
+            self.between - other.between,
             (self.signal + other.signal) / 2,
         )
 
@@ -100,7 +110,8 @@ class Dependence:
         if not testing:
             return 1.0
         ceiling = np.interp(self.signal, SIGNAL, CEILING) * (self.rounds @ self.rounds)
-        covariance = min(ceiling, self.design.leverage * (self.drift @ self.drift))
+        drift = min(self.drift @ self.drift, self.between @ self.between)
+        covariance = min(ceiling, self.design.leverage * drift)
         return float(1 + self.design.reciprocity * covariance / testing)
 
 
@@ -109,6 +120,19 @@ def _rescored(held_out: Predictions, final: Predictions) -> Predictions:
     for fold in final.folds:
         score[fold.rows] = fold.score
     return evolve(held_out, folds=tuple(evolve(f, score=score[f.rows]) for f in held_out.folds))
+
+
+def _from_another_repeat(held_out: Predictions) -> Predictions | None:
+    """The same folds with the previous repeat's scores, if every repeat scored everyone."""
+    repeats = sorted({fold.repeat for fold in held_out.folds})
+    z = np.full((len(repeats), len(held_out.outcome)), np.nan)
+    for fold in held_out.folds:
+        mean, sd = moments(fold.score[:, None])
+        z[repeats.index(fold.repeat), fold.rows] = (fold.score - mean) / np.where(sd, sd, np.inf)
+    if len(repeats) < 2 or np.isnan(z[:, held_out.rows]).any():
+        return None
+    folds = (evolve(f, score=z[repeats.index(f.repeat) - 1, f.rows]) for f in held_out.folds)
+    return evolve(held_out, folds=tuple(folds))
 
 
 def to_link(value: float, link: Link) -> float:

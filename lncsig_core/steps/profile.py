@@ -105,7 +105,8 @@ class Deviations:
         far = 2 * (np.abs(self.z) > limit[:, None]).sum(axis=1) > known
         if far.mean() <= share:
             return None
-        return f"most values of {some(self.samples[far], 3)} lie over {limit[far][0]} SD from the training mean"
+        who = some(self.samples[far], 3)
+        return f"most values of {who} lie over {limit[far][0]} SD from the training mean"
 
     def of_level(self) -> str | None:
         """For counts whose library size is taken on trust: a wrong one moves all genes alike."""

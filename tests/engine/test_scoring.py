@@ -180,7 +180,7 @@ def test_a_library_size_must_mean_what_trainings_did():
     saved, expected = result.signatures["quick"], scores(result, basis="apparent").score
     panel, summed = COUNTS.loc[saved.genes], CLINICAL.assign(library_size=COUNTS.sum().to_numpy())
     assert saved.score(panel, clinical=summed).score.tolist() == expected.tolist()
-    with pytest.raises(InputError, match="with this library_size, expression is 0.0"):
+    with pytest.raises(InputError, match=r"with this library_size, expression is 0\.0"):
         saved.score(panel.iloc[:, :1], clinical=CLINICAL)
     with pytest.raises(InputError, match="summed over are blank"):
         saved.score(panel.reindex(COUNTS.index).iloc[:, :1])
