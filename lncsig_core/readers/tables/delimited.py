@@ -13,9 +13,12 @@ from lncsig_core.data.arrays import Floats
 from lncsig_core.errors import InputError
 from lncsig_core.readers.tables.cells import tidy
 from lncsig_core.readers.tables.files import check_size, explained, open_lines
+from lncsig_core.readers.tables.limits import LIMITS
 from lncsig_core.readers.tables.table import Row, Table
 
-CELLS_AT_ONCE = 400_000
+CELLS_AT_ONCE = 200_000
+USUAL_CELLS = 80_000_000
+USUAL_EXPANSION = 8  # of compressed numbers
 _COMMON_GAPS = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A"]
 
 
@@ -102,21 +105,34 @@ class Delimited(Table):
 
     def numbers(self, labels: Sequence[int], columns: Sequence[int]) -> tuple[pd.DataFrame, Floats]:
         width = len(self.header)
-        values = np.empty((check_size(self.path, width, "cells in a matrix"), len(columns)))
+        values = bytearray()  # which grows without being copied
         numbers_from = max(set(range(width)).difference(columns)) + 1
         names: list[Row] = []
         before = self.skip
         with open_lines(self.path, self.errors) as handle:
-            body = islice(handle, before, None)
+            body = self._watched(islice(handle, before, None))
             while lines := list(islice(body, 1 + CELLS_AT_ONCE // width)):
                 try:
                     found, block = self._parse_block(lines, before, labels, columns, numbers_from)
                 except (ValueError, csv.Error):
                     found, block = self.parse(split(lines, self.delimiter, before), labels, columns)
-                values[len(names) : len(names) + len(found)] = block
+                values += block.ravel().data
                 names += found
                 before += len(lines)
-        return self.frame(names, labels), values[: len(names)]
+        return self.frame(names, labels), np.frombuffer(values).reshape(len(names), len(columns))
+
+    def _watched(self, lines: Iterator[str]) -> Iterator[str]:
+        """Measuring a file means unpacking it twice, so that waits until it shows signs of size."""
+        limit, width = "cells in a matrix", len(self.header)
+        room = USUAL_EXPANSION * self.path.stat().st_size
+        for line in islice(lines, min(USUAL_CELLS, LIMITS[limit]) // width):
+            yield line
+            if (room := room - len(line)) < 0:
+                break
+        if line := next(lines, ""):
+            check_size(self.path, width, limit)
+            yield line
+            yield from lines
 
     def _parse_block(
         self,

@@ -105,8 +105,8 @@ def first_lines(path: Path) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def check_size(path: Path, width: int = 1, limit: str = "cells in a table of text") -> int:
-    """Refuse a file past a limit while none of it is held. Returns a bound on its lines."""
+def check_size(path: Path, width: int = 1, limit: str = "cells in a table of text") -> None:
+    """Refuse a file past a limit, in a pass that holds none of it."""
     size = feeds = returns = 0
     with explained(), _open_bytes(path) as handle:
         while block := handle.read(1 << 20):
@@ -116,4 +116,3 @@ def check_size(path: Path, width: int = 1, limit: str = "cells in a table of tex
             within("bytes after decompression", size)
             within("lines", max(feeds, returns))
             within(limit, max(feeds, returns) * width)
-    return feeds + returns + 1

@@ -1,4 +1,4 @@
-"""The largest input that is read. Each limit is checked before the memory is taken."""
+"""The largest input that is read. Each limit is checked long before the memory is taken."""
 
 from lncsig_core.errors import InputError
 
