@@ -69,7 +69,7 @@ class Workers:
     def run(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
         """Each task's fits, as they finish."""
         jobs = self.jobs or min(self.cores, _affordable(inputs.train.values.nbytes))
-        here, away = [], []
+        here, away = list[Task](), list[Task]()
         for task in tasks:
             wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
             (away if wanted and task.portable else here).append(task)

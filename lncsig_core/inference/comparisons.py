@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lncsig_core.data.arrays import Floats
 from lncsig_core.inference.judged import Judged, Key
-from lncsig_core.inference.variance import Z
+from lncsig_core.inference.variance import Z, too_few_events
 from lncsig_core.steps.context import stream
 from lncsig_core.steps.evaluate import Metric
 
@@ -84,6 +84,7 @@ def difference(one: Judged, other: Judged, key: Key) -> Difference | None:
     influence = first.influence - second.influence
     spread = math.sqrt(influence @ influence)
     se = spread * math.sqrt((one.dependence - other.dependence).inflation)
+    se = np.nan if too_few_events(one.predictions) else se
     return Difference(one.method, other.method, first, second, spread, se)
 
 

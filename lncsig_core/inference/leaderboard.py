@@ -14,13 +14,18 @@ from lncsig_core.inference.variance import ALPHA
 def rank(resampled: Sequence[Judged], differences: Sequence[Difference]) -> list[Judged]:
     """Best first: by pairs lost, each on the patients that both scored, then by C, then by name.
 
-    When all methods score the same patients, that is the order of C.
+    Methods that score the same patients always stand in the order of their C.
     """
     lost = Counter(
         each.method if each.value < 0 else each.versus for each in differences if each.value
     )
     estimable = [each for each in resampled if np.isfinite(each.concordance.value)]
-    return sorted(estimable, key=lambda e: (lost[e.method], -e.concordance.value, e.method))
+    by_c = sorted(estimable, key=lambda each: (-each.concordance.value, each.method))
+    alike: dict[bytes, list[Judged]] = {}
+    for each in by_c:
+        alike.setdefault(each.scored.tobytes(), []).append(each)
+    places = sorted(by_c, key=lambda each: lost[each.method])
+    return [alike[each.scored.tobytes()].pop(0) for each in places]
 
 
 def against(method: str, differences: Sequence[Difference]) -> dict[str, Difference]:

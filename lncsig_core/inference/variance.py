@@ -21,6 +21,7 @@ from lncsig_core.steps.evaluate import Link, Metric, Predictions
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+FEWEST_EVENTS = 10  # with fewer, a normal approximation can claim certainty from two deaths
 
 # The covariance's ceiling, in variances of one round of folds, against the z of C over a half.
 # Set by simulation, on other cohorts than those of benchmarks/calibration.py.
@@ -161,7 +162,14 @@ def with_interval(metric: Metric, predictions: Predictions) -> Metric:
         return metric
     reach = Z * predictions.standard_error(metric.influence)
     low, high = (shifted(metric.value, by, metric.link) for by in (-reach, reach))
-    if np.isnan(low):
-        notes = (metric.note, "no interval at the limit of the scale")
-        return evolve(metric, note="; ".join(filter(None, notes)))
-    return evolve(metric, low=low, high=high)
+    if too_few_events(predictions):
+        reason = f"no interval from under {FEWEST_EVENTS} events"
+    elif np.isnan(low):
+        reason = "no interval at the limit of the scale"
+    else:
+        return evolve(metric, low=low, high=high)
+    return evolve(metric, note="; ".join(filter(None, (metric.note, reason))))
+
+
+def too_few_events(predictions: Predictions) -> bool:
+    return int(predictions.outcome.event[predictions.rows].sum()) < FEWEST_EVENTS

@@ -68,6 +68,5 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
     if len(lucky) > 1:
         reach = max(Z, float(np.quantile(np.max(lucky, axis=0), 1 - ALPHA / 2)))
     low = shifted(first.value, -reach * float(spread[0] * np.sqrt(inflation[0])), "logit")
-    return Winner(
-        ranked[0].method, first.value, corrected, min(low, corrected), first.high, len(ranked)
-    )
+    low = np.nan if np.isnan(first.low) else min(low, corrected)
+    return Winner(ranked[0].method, first.value, corrected, low, first.high, len(ranked))

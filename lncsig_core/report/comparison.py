@@ -48,7 +48,7 @@ def _warnings(result: Result, cohort: str, basis: str) -> Iterator[str]:
         if few := few_events(result, method, cohort, basis):
             scarce.setdefault(few, []).append(method)
     for few, methods in scarce.items():
-        yield f"There are {few} for {listed(methods)}: too few to trust intervals and P values."
+        yield f"There are {few} for {listed(methods)}: too few for intervals and P values."
     if cohort in result.study.aligned:
         yield (
             f"This cohort was aligned with training, as {result.study.aligned[cohort]}. Its risk "

@@ -5,6 +5,7 @@ from itertools import chain, repeat
 import pandas as pd
 
 from lncsig_core.engine.result import Result
+from lncsig_core.inference.variance import FEWEST_EVENTS
 from lncsig_core.registry.saved import Saved
 from lncsig_core.report.cells import counted
 from lncsig_core.report.style import INK
@@ -19,7 +20,7 @@ METHODS = (
 )
 OTHERS = "#8c959f"
 MOST_ROWS = 20
-FEWEST_EVENTS = 10  # below this, intervals and P values by normal approximation mean little
+
 GENE_COLUMNS = {"gene": "symbol", "term": "symbol", "name": "symbol", "partner": "partner_symbol"}
 
 

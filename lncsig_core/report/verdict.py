@@ -52,20 +52,21 @@ def verdict(result: Result) -> list[str]:
 
 
 def _ranking(result: Result, winner: Winner, board: pd.DataFrame) -> Iterator[str]:
-    name, interval = winner.method, f"95% CI {span(winner.low, winner.high, 2)}"
+    name, interval = winner.method, span(winner.low, winner.high, 2)
+    interval = f" (95% CI {interval})" if interval else ""
     figure = f"a held-out concordance (Harrell’s C) of {fixed(winner.naive, 2)}"
     subject = f"{name} (the clinical factors alone)" if name == result.spec.baseline else name
     if winner.candidates == 1:
-        yield f"{subject} has {figure} ({interval})."
+        yield f"{subject} has {figure}{interval}."
     else:
         same = fixed(winner.corrected, 2) == fixed(winner.naive, 2)
         yield (
             f"{subject} ranks first of {winner.candidates:,} methods, with {figure}. "
-            f"Corrected for having won, it is {'still ' * same}{fixed(winner.corrected, 2)} "
-            f"({interval})."
+            f"Corrected for having won, it is {'still ' * same}{fixed(winner.corrected, 2)}"
+            f"{interval}."
         )
     if few := few_events(result, name, result.study.train.name, "resampled"):
-        yield f"That rests on {few}: too few to trust the figure, its interval or its rank."
+        yield f"That rests on {few}: too few for an interval, or to trust its rank."
     elif winner.low > CHANCE:
         yield "That is better than chance (0.5)."
     else:
@@ -111,6 +112,7 @@ def _added(result: Result, method: str) -> Iterator[str]:
         return
     factors, gains = some(result.spec.covariates, 6), result.added_value
     rows = gains[(gains["method"] == method) & (gains["cohort"] == result.study.train.name)]
+    rows = rows[rows["low"].notna()]
     if rows.empty:
         yield f"What {method} adds to the clinical factors ({factors}) was not estimated."
     for row in rows.itertuples():
@@ -147,7 +149,7 @@ def _external(result: Result, method: str) -> Iterator[str]:
         & (metrics["basis"] == "external")
         & (metrics["metric"] == "harrell_c")
         & metrics["cohort"].isin(cohorts)
-        & metrics["low"].notna()
+        & metrics["value"].notna()
     ]
     figures = [f"{_judged(r.value, r.low, r.high)} in {r.cohort}" for r in rows.itertuples()]
     if figures:

@@ -50,7 +50,7 @@ def _culprits(flags: Any, size: Floats) -> Bools:
     """One diverging coefficient drags others along, so only the largest few go at a time."""
     aliased = np.isin(flags, [kernels.Flag.CONSTANT, kernels.Flag.COLLINEAR]) & (size == 0)
     if aliased.any():
-        return aliased
+        return np.asarray(aliased)
     flagged = flags != kernels.Flag.OK
     return best(np.where(flagged, size, np.nan), 1 + int(flagged.sum()) // 10)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import lncsig_core
 from support import QUICK, run, scores, simulation
 
 DENSE = {"ridge": "ridge"}
@@ -56,3 +57,15 @@ def test_stability_and_overlap():
     assert table.frequency.sum() == pytest.approx(4)
     assert result.overlap.iloc[0].tolist() == ["quick", "two", 2, 0.5]
     assert len(scores(result)) == 300
+
+
+def test_a_handful_of_events_gives_no_interval_or_test(tmp_path):
+    methods = {"quick": QUICK, "random": "random"}
+    settings = {"covariates": ["age"], "combine": {"folds": 2}, "report": {"leading": 0}}
+    result = run(methods, out=tmp_path, resampling={"holdout": 0.1}, **settings)
+    held_out = result.metrics.query("basis == 'resampled' and cohort == 'discovery'")
+    assert held_out.low.isna().all()
+    assert held_out.note.str.contains("under 10 events").all()
+    assert result.comparisons.query("cohort == 'discovery' and difference != 0").p.isna().all()
+    assert result.leaderboard.tied_with_best.all()
+    assert "95% CI" not in " ".join(lncsig_core.verdict(result))

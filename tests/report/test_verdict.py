@@ -29,9 +29,9 @@ def test_a_handful_of_events_earns_no_credit():
     cohort = simulation(effect=2.0, censoring=0.75).cohorts["discovery"]
     cohorts = {"c": cohort | {"clinical": {"path": cohort["clinical"], "unit": "days"}}}
     result = run(cohorts=cohorts, resampling={"holdout": 0.3})
-    assert result.assessment.winner.low > 0.5
+    assert result.assessment.winner.naive > 0.8
     text = " ".join(lncsig_core.verdict(result))
-    assert "too few to trust" in text and "better than chance" not in text
+    assert "too few for an interval" in text and "better than chance" not in text
 
 
 def test_the_command_prints_it(tmp_path):

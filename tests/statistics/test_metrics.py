@@ -114,7 +114,7 @@ def test_folds_are_weighted_by_events_and_never_compared_with_each_other():
     predictions = Predictions("m", "train", "resampled", outcome, folds)
     found = row(metrics(predictions), metric="harrell_c")
     assert found.value == approx(4 / 9) == held_out_c(predictions)
-    assert found.note == "1 of 3 folds have no comparable pair"
+    assert found.note.startswith("1 of 3 folds have no comparable pair")
 
 
 def test_an_empty_signature_counts_a_half_and_says_what_it_lacks():
