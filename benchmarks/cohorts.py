@@ -143,7 +143,8 @@ def resampled(options: argparse.Namespace) -> Tables:
     sizes = accuracy(results, "resampled", [*list(SIZES)[:-1], OURS, list(SIZES)[-1]])
     yield "Resampled C by panel size", sizes.map(lambda cell: cell[:5])
     empty = {r.spec.train: r.leaderboard.set_index("method")["empty_folds"] for r in results}
-    yield "Share of folds with no signature", pd.DataFrame(empty).mean(axis=1).round(2).to_frame()
+    shares = pd.DataFrame(empty).mean(axis=1).round(2)
+    yield "Folds with no signature", shares[shares > 0].to_frame("Share")
 
 
 def external(options: argparse.Namespace) -> Tables:
