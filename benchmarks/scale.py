@@ -39,9 +39,8 @@ def start(folder: Path) -> None:
     print("| Command | Seconds |\n|---|---|")
     for label, out in (("first run, compiling", "cold"), ("later runs", "warm")):
         command = [*LNCSIG, "run", quickstart, "--out", folder / out]
-        print(
-            f"| quickstart, {label} | {measure(command, NUMBA_CACHE_DIR=str(folder / 'cache'))[0]:.1f} |"
-        )
+        seconds, _ = measure(command, NUMBA_CACHE_DIR=str(folder / "cache"))
+        print(f"| quickstart, {label} | {seconds:.1f} |")
     lncsig_core.simulate(validation=0).save(folder / "data")
     files = folder / "data/discovery"
     score = [folder / "warm/signatures/cox-lasso.json", files / "expression.tsv.gz"]

@@ -37,9 +37,8 @@ def section(title: str, cls: type) -> Iterator[str]:
 
 def table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
     lines = [heads, ("---",) * len(heads), *rows]
-    return "\n".join(
-        f"| {' | '.join(cell.replace('|', '&#124;') for cell in line)} |" for line in lines
-    )
+    rows = [tuple(cell.replace("|", "&#124;") for cell in line) for line in lines]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def page() -> Iterator[str]:
