@@ -83,7 +83,7 @@ def _refuse_rivals(column: Column, rivals: Iterable[Column], setting: str) -> No
             continue
         pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
         # Not equality, as the two may differ in unit and rounding.
-        if pairs.size and np.ptp(pairs, axis=1).all() and np.corrcoef(pairs)[0, 1] < 0.99:
+        if pairs.size and np.ptp(pairs, axis=1).all() and np.corrcoef(pairs).min() < 0.99:
             raise InputError(
                 f"{column.file}: the columns '{column.name}' and '{rival.name}' disagree, and "
                 f"either could be the {setting}. Name the outcome with `time:` and `event:`."
