@@ -104,7 +104,7 @@ class Samples:
         rows = rows[rows >= 0]
         if name == "normal":
             rows = np.concatenate([rows, np.flatnonzero(~whole.samples.isin(self._enrolled))])
-        return whole.take(rows)
+        return whole if np.array_equal(rows, np.arange(len(whole.samples))) else whole.take(rows)
 
     def layer_genes(self, name: str) -> Names:
         return self._layers[name].genes

@@ -1,10 +1,11 @@
 """Ridge Cox regression on the genes' principal components, however many genes there are.
 
 The components are orthogonal, so a diagonal matrix preconditions conjugate gradients well, and
-all folds share each matrix product.
+all folds share each matrix product. One fit of a large matrix does not repay finding them, and
+runs the same solver on the genes themselves.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import attrs
 import numpy as np
@@ -31,6 +32,7 @@ _BLOCK = 2048
 _PER_DECADE = 5
 _PATIENCE, _MARGIN = 3, 12.0
 _STEPS = 1000
+_LARGE = 600  # patients and genes
 
 
 @attrs.frozen(eq=False)
@@ -46,6 +48,22 @@ class CoxRidge:
     converged: bool
 
 
+@attrs.frozen(eq=False)
+class _Coordinates:
+    """What the solver moves. |beta|^2 is the sum of `stiffness` times their squares.
+
+    squares: each one's sum of squares over the patients.
+    risk, pull: coordinates to linear predictors, and its transpose; a row for each fold.
+    beta: one fold's coordinates to the genes' coefficients.
+    """
+
+    stiffness: Floats
+    squares: Floats
+    risk: Callable[[Floats], Floats]
+    pull: Callable[[Floats], Floats]
+    beta: Callable[[Floats], Floats]
+
+
 def cox_ridge(
     x: Floats,
     time: Floats,
@@ -54,9 +72,10 @@ def cox_ridge(
     *,
     covariates: Floats | None = None,
     penalty: float | None = None,
+    scale: Floats | None = None,
     ties: Ties = "breslow",
 ) -> CoxRidge:
-    """Minimise -loglik / n + penalty * |beta|^2 / 2 on the columns as given.
+    """Minimise -loglik / n + penalty * |beta / scale|^2 / 2 on the columns as given.
 
     Covariates are not penalised. Without `penalty`, the folds choose one; with it they are unused.
     """
@@ -70,17 +89,19 @@ def cox_ridge(
     norms = np.linalg.norm(centred, axis=0)
     norms[norms == 0] = 1.0
     fixed = linalg.orth(centred / norms, rcond=1e-7) if centred.size else centred
-    spectrum, components = _components(x, fixed)
-    design = np.hstack([fixed, components])[order]
-    # In these coordinates |beta|^2 is the sum of coefficient^2 / spectrum.
-    stiffness = np.append(np.zeros(fixed.shape[1]), 1 / spectrum)
+    scale = np.ones(x.shape[1]) if scale is None else scale
+    if penalty and min(x.shape) > _LARGE:
+        space = _on_genes(x, scale, fixed, order)
+    else:
+        space = _on_components(x, scale, fixed, order)
+    stiffness, spectrum = space.stiffness, 1 / space.stiffness[fixed.shape[1] :]
 
     penalties = np.array([penalty] if penalty else _grid(spectrum * max(sets.counts[0], 1) / n**2))
     position, eta = np.zeros((len(sets.counts), len(stiffness))), np.zeros(sets.training.shape)
     sizes, saturated = sets.training.sum(axis=1, keepdims=True), saturated_loglik(sets)
     deviances, totals, solutions = [], [], []
     for value in penalties:
-        loglik, converged = _minimise(design, sets, sizes * value * stiffness, position, eta)
+        loglik, converged = _minimise(space, sets, sizes * value * stiffness, position, eta)
         joint = all_patients_loglik(sets, eta[1:])
         deviances.append(2 * (saturated[0] - joint - saturated[1:] + loglik[1:]))
         totals.append(deviances[-1].sum())
@@ -90,36 +111,68 @@ def cox_ridge(
             break
 
     chosen, converged = solutions[best]
-    dual = components @ (chosen * stiffness)[fixed.shape[1] :]
-    beta = np.concatenate([np.empty(0), *(dual @ block for block in _blocks(x))])
-    rest = np.hstack([fixed, components]) @ chosen - x @ beta
+    beta = space.beta(chosen)
+    rest = space.risk(chosen[None])[0, order.argsort()] - x @ beta
     covariate_beta = np.linalg.lstsq(centred / norms, rest - rest.mean(), rcond=1e-7)[0] / norms
     loss, se = mean_loss(np.array(deviances), (sets.counts[0] - sets.counts[1:]).astype(float))
     tried = penalties[: len(loss)]
     return CoxRidge(beta, covariate_beta, float(tried[best]), tried, loss, se, converged)
 
 
-def _blocks(x: Floats) -> Iterator[Floats]:
-    """Yield the centred columns a block at a time; constant ones are exactly zero."""
+def _on_components(x: Floats, scale: Floats, fixed: Floats, order: Ints) -> _Coordinates:
+    spectrum, components = _components(x, scale, fixed)
+    design, first = np.hstack([fixed, components])[order], fixed.shape[1]
+
+    def beta(position: Floats) -> Floats:
+        dual = components @ (position[first:] / spectrum)
+        return scale * np.concatenate([np.empty(0), *(dual @ part for part in _blocks(x, scale))])
+
+    stiffness = np.append(np.zeros(first), 1 / spectrum)
+    return _Coordinates(
+        stiffness, np.ones(len(stiffness)), lambda a: a @ design.T, lambda r: r @ design, beta
+    )
+
+
+def _on_genes(x: Floats, scale: Floats, fixed: Floats, order: Ints) -> _Coordinates:
+    squares = np.concatenate([np.einsum("pg,pg->g", part, part) for part in _blocks(x, scale)])
+    scale, first, unsorted = scale * (squares > 0), fixed.shape[1], order.argsort()
+
+    def risk(position: Floats) -> Floats:
+        eta = position[:, :first] @ fixed.T + (position[:, first:] * scale) @ x.T
+        return np.ascontiguousarray((eta - eta.mean(axis=1, keepdims=True))[:, order])
+
+    def pull(residual: Floats) -> Floats:
+        residual = residual[:, unsorted]
+        return np.hstack([residual @ fixed, (residual @ x) * scale])
+
+    stiffness = np.append(np.zeros(first), np.ones(len(scale)))
+    return _Coordinates(
+        stiffness, np.append(np.ones(first), squares), risk, pull, lambda a: a[first:] * scale
+    )
+
+
+def _blocks(x: Floats, scale: Floats) -> Iterator[Floats]:
+    """Yield the centred, scaled columns a block at a time; constant ones are exactly zero."""
     for first in range(0, x.shape[1], _BLOCK):
         block = x[:, first : first + _BLOCK] - x[0, first : first + _BLOCK]
         block -= block.mean(axis=0)
+        block *= scale[first : first + _BLOCK]
         yield block
 
 
-def _components(x: Floats, fixed: Floats) -> tuple[Floats, Floats]:
+def _components(x: Floats, scale: Floats, fixed: Floats) -> tuple[Floats, Floats]:
     """Squared singular values and left vectors of the genes, centred and cleared of `fixed`."""
     n, p = x.shape
     if p > n:
         gram = np.zeros((n, n))
-        for block in _blocks(x):
+        for block in _blocks(x, scale):
             gram += block @ block.T
         floor = 1e-12 * gram.trace()
         if fixed.size:
             gram -= fixed @ (fixed.T @ gram)
             gram -= (gram @ fixed) @ fixed.T
     else:
-        genes = np.hstack([np.empty((n, 0)), *_blocks(x)])
+        genes = np.hstack([np.empty((n, 0)), *_blocks(x, scale)])
         floor = 1e-12 * np.vdot(genes, genes)
         genes -= fixed @ (fixed.T @ genes)
         gram = genes.T @ genes
@@ -137,17 +190,17 @@ def _grid(information: Floats) -> Floats:
 
 
 def _minimise(
-    design: Floats, sets: Folds, stiffness: Floats, position: Floats, eta: Floats
+    space: _Coordinates, sets: Folds, stiffness: Floats, position: Floats, eta: Floats
 ) -> tuple[Floats, bool]:
     """Move every fold's `position` and `eta` to its optimum, by Polak-Ribiere steps."""
     k, n = eta.shape
-    conditioner = 1 / (stiffness + max(sets.counts[0], 1) / n)
+    conditioner = 1 / (stiffness + space.squares * max(sets.counts[0], 1) / n)
     residual, loglik, previous = np.empty((k, n)), np.empty(k), np.ones(k)
     direction, last = np.zeros(position.shape), np.zeros(position.shape)
     change = np.zeros((k, n))
     for step in range(_STEPS):
         _line_search(sets, stiffness, position, direction, eta, change, residual, loglik)
-        slope = residual @ design - stiffness * position
+        slope = space.pull(residual) - stiffness * position
         scaled = slope * conditioner
         size = np.einsum("fa,fa->f", slope, scaled)
         # The whole cohort's fit is the answer; the folds only have to rank the penalties.
@@ -155,7 +208,7 @@ def _minimise(
             return loglik, True
         carry = np.maximum(size - np.einsum("fa,fa->f", last, scaled), 0) / previous
         direction = scaled + carry[:, None] * direction
-        last, previous, change = slope, np.maximum(size, 1e-300), direction @ design.T
+        last, previous, change = slope, np.maximum(size, 1e-300), space.risk(direction)
     return loglik, False
 
 

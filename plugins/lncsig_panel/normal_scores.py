@@ -1,12 +1,11 @@
 """A gene-wise transform that outliers and skew cannot disturb."""
 
-from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
 from attrs import frozen
 
-from lncsig_core import Context, Floats, GeneWise, Mapping, Samples, Transform
+from lncsig_core import Context, Floats, GeneWise, Mapping, Samples, Transform, by_column, moments
 
 SCORES = np.linspace(-2, 2, 9)
 QUANTILES = np.array([NormalDist().cdf(score) for score in SCORES])
@@ -27,13 +26,16 @@ class Knots(GeneWise):
             raise ValueError(f"each gene needs {len(SCORES)} knots in rising order")
 
     def apply(self, samples: Samples) -> Samples:
-        total, part = np.zeros(samples.values.shape), np.empty(samples.values.shape)
+        total = np.zeros(samples.values.shape)
         # Tied knots make a steep ramp, so that tied values take the middle of their ranks.
-        narrowest = 1e-6 * np.ptp(self.knots, axis=1)
-        for low, high in pairwise(self.knots.T):
-            np.subtract(samples.values, (low + high) / 2, out=part)
-            part /= np.maximum((high - low) / 2, narrowest)
-            total += np.clip(part, -1, 1, out=part)
+        middles = (self.knots[:, 1:] + self.knots[:, :-1]).T / 2
+        widths = np.maximum(np.diff(self.knots).T / 2, 1e-6 * np.ptp(self.knots, axis=1))
+        step = 2**16 // max(len(self.genes), 1) + 1  # patients whose values stay in the cache
+        for first in range(0, len(total), step):
+            for middle, width in zip(middles, widths, strict=True):
+                part = samples.values[first : first + step] - middle
+                part /= width
+                total[first : first + step] += np.clip(part, -1, 1, out=part)
         total *= self.limit / (len(SCORES) - 1)
         return samples.with_values(total, scale="standardized")
 
@@ -53,9 +55,9 @@ class NormalScores(Transform):
 
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
         ranks = np.round(QUANTILES * (len(samples) - 1)).astype(int)
-        knots = np.sort(samples.values.T)[:, ranks]
+        knots = by_column(lambda some: np.sort(some.T)[:, ranks].T, samples.values).T
         varies = knots[:, -1] > knots[:, 0]
         context.log("gene", samples.genes[~varies], "dropped", "constant but for outliers")
-        sd = samples.values.std(axis=0)[varies]
+        sd = moments(samples.values)[1, varies]
         damping = sd / np.hypot(sd, np.median(sd)) if self.damp and len(sd) else np.ones(len(sd))
         return Knots(samples.genes[varies], knots[varies], SCORES[-1] * damping)

@@ -5,6 +5,7 @@ from attrs import frozen
 
 from lncsig_core import Floats, Ints, as_floats
 
+BLOCK = 2048  # genes at a time
 NOISE_LEVEL = 2.0  # a component with this many times the mean variance is half believed
 
 
@@ -27,17 +28,29 @@ class Imitation:
         return as_floats(np.cumsum(self.target**2) / self.total)
 
 
+def _believed_loadings(genes: Floats) -> Floats:
+    """Components by genes, each component shrunk by how little it stands out."""
+    patients, count = genes.shape
+    spectrum, vectors = np.linalg.eigh(genes @ genes.T if count >= patients else genes.T @ genes)
+    belief = spectrum / np.hypot(spectrum, NOISE_LEVEL * spectrum.sum() / patients)
+    vectors *= belief / np.sqrt(patients)
+    if count < patients:
+        return as_floats((vectors * np.sqrt(np.maximum(spectrum, 0))).T)
+    for first in range(0, count, BLOCK):
+        genes[:, first : first + BLOCK] = vectors.T @ genes[:, first : first + BLOCK]
+    return genes
+
+
 def imitate(genes: Floats, weights: Floats, most: int) -> Imitation:
     """Forward least squares for `genes @ weights` in new patients; the columns are centred.
 
     Among thousands of genes, some match any score in the training patients by chance. So the
     genes' covariance is taken as their strong principal components plus independent noise.
+    `genes` is overwritten.
     """
     patients, count = genes.shape
-    spectrum, vectors = np.linalg.eigh(genes @ genes.T)
-    belief = spectrum / np.hypot(spectrum, NOISE_LEVEL * spectrum.mean())
-    loadings = (vectors * belief / np.sqrt(patients)).T @ genes
     variance = np.einsum("pg,pg->g", genes, genes) / patients
+    loadings = _believed_loadings(genes)
     noise = variance - np.einsum("cg,cg->g", loadings, loadings)
 
     covariance = (loadings @ weights) @ loadings + noise * weights
