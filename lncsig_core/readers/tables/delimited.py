@@ -54,17 +54,18 @@ def _floats(cells: str, delimiter: str, decimal_point: str) -> Floats:
     import pyarrow.csv
 
     data = cells.encode().translate(bytes.maketrans(delimiter.encode(), b"\n"))
+    whole = not any(mark in data for mark in b".,+eExX")  # counts parse twice as fast as integers
     table = pyarrow.csv.read_csv(
         pyarrow.BufferReader(data),
         pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(data) + 1),
         pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
-            column_types={"cell": pyarrow.float64()},
+            column_types={"cell": pyarrow.int64() if whole else pyarrow.float64()},
             null_values=_COMMON_GAPS,
             decimal_point=decimal_point,
         ),
     )
-    return np.asarray(table["cell"])
+    return np.asarray(table["cell"], dtype=np.float64)
 
 
 class Delimited(Table):
