@@ -47,6 +47,9 @@ class Impute(Transform):
             return None
         missing = np.isnan(samples.values).mean(axis=0)
         kept = missing <= self.max_missing
+        if not kept.all():
+            share = f"{self.max_missing:.0%}"
+            context.note(f"dropped {(~kept).sum():,} genes that over {share} of patients lack")
         context.log("gene", samples.genes[kept & (missing > 0)], "imputed", f"training {self.fill}")
         return self.fills(samples.keep(kept))
 
