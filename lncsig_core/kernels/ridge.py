@@ -125,7 +125,8 @@ def _on_components(x: Floats, scale: Floats, fixed: Floats, order: Ints) -> _Coo
 
     def beta(position: Floats) -> Floats:
         dual = components @ (position[first:] / spectrum)
-        return scale * np.concatenate([np.empty(0), *(dual @ part for part in _blocks(x, scale))])
+        scaled = np.concatenate([np.empty(0), *(dual @ part for part in _blocks(x, scale))])
+        return np.asarray(scale * scaled)
 
     stiffness = np.append(np.zeros(first), 1 / spectrum)
     return _Coordinates(
