@@ -54,5 +54,5 @@ class Commands(click.Group):
 def main() -> None:
     """Discover prognostic lncRNA signatures, and compare the methods that find them.
 
-    Exit status: 0 done, 1 a method failed, 2 bad input.
+    The exit status is 1 if part of a run fails, and 2 if the input is refused.
     """

@@ -71,8 +71,8 @@ def _frame(samples: Samples) -> pd.DataFrame:
 
 
 def mrna(applied: Application) -> pd.DataFrame:
-    """Log expression, patients by the mRNAs that vary. Counts are per million of the clinical
-    table's library size, or else of the layer's own sum."""
+    """Log expression, patients by the mRNAs that vary. Counts are per million of `library_size`
+    if the clinical table has it, and otherwise of the layer's own sum."""
     samples = applied.cohort.samples
     layer, sizes = samples.layer("mrna"), samples.library_size
     if sizes is None or samples.summed_over is not None:
