@@ -16,7 +16,6 @@ from .data.arrays import by_column as by_column
 from .data.arrays import moments as moments
 from .data.cohort import DAYS_PER_YEAR as DAYS_PER_YEAR
 from .data.cohort import Cohort as Cohort
-from .data.cohort import Dataset as Dataset
 from .data.cohort import Outcome as Outcome
 from .data.matrix import Matrix as Matrix
 from .data.reader import Contents as Contents
@@ -57,7 +56,6 @@ from .steps.cox import CovariateFit as CovariateFit
 from .steps.cox import fit_cox as fit_cox
 from .steps.cox import hazard_ratios as hazard_ratios
 from .steps.curves import Curves as Curves
-from .steps.curves import StepCurves as StepCurves
 from .steps.evaluate import Evaluate as Evaluate
 from .steps.evaluate import Fold as Fold
 from .steps.evaluate import Metric as Metric

@@ -10,17 +10,15 @@ with repeated folds the drift between repeats, which is all held out, is a secon
 signal, an unstable signature's true C also varies with its training set, so the ceiling doubles.
 """
 
-from statistics import NormalDist
-
 import numpy as np
 from attrs import evolve, frozen
 
 from lncsig_core.data.arrays import Floats, moments
 from lncsig_core.inference.folds import harrell_by_repeat
+from lncsig_core.steps.cox import Z as Z
 from lncsig_core.steps.evaluate import Link, Metric, Predictions
 
 ALPHA = 0.05
-Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 FEWEST_EVENTS = 10  # with fewer, a normal approximation can claim certainty from two deaths
 
 # The covariance's ceiling, in variances of one round of folds, against the z of C over a half.

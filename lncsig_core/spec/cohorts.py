@@ -14,7 +14,7 @@ from lncsig_core.spec.nodes import Node, as_nodes
 
 @frozen(eq=False)
 class EmbeddedSource(CohortSource):
-    """A cohort that needs no files.
+    """A cohort's files; or else `simulate` or `example`, which stand in for them.
 
     simulate: the settings of a simulated cohort. Cohorts with equal settings, apart from
         `patients`, `normals` and `platform`, share their genes and their truth.

@@ -77,7 +77,7 @@ class Spec:
     seed: every random choice derives from it.
     train: the cohort to learn from; by default the first.
     validate: the cohorts that final signatures are tested on; by default all others.
-    covariates: clinical columns for the clinical baseline, adjusted analyses and steps that ask.
+    covariates: the clinical columns, such as age and stage, that a signature should add to.
     resampling: how the training cohort is split, or `none`.
     horizons: the times, in years, at which predictions are judged.
     evaluate: the evaluation steps.

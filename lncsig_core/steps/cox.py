@@ -1,5 +1,6 @@
 """Plain Cox regression as a model, which many methods end in."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from lncsig_core.steps.context import Context
 from lncsig_core.steps.fit import Fit, LinearModel
 from lncsig_core.steps.screen import best
 
-Z95 = 1.959963984540054
+Z = NormalDist().inv_cdf(0.975)  # of a 95% interval
 
 
 @frozen(kw_only=True)
@@ -42,7 +43,7 @@ class CovariateFit(Fit):
 def hazard_ratios(beta: Floats, se: Floats) -> dict[str, Any]:
     """Table columns: hazard ratios with 95% Wald intervals."""
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp([beta, beta - Z95 * se, beta + Z95 * se])
+        ratio, low, high = np.exp([beta, beta - Z * se, beta + Z * se])
     return {"hazard_ratio": ratio, "low": low, "high": high}
 
 

@@ -25,22 +25,6 @@ class Curves(Learned, ABC):
 
 
 @frozen(eq=False)
-class StepCurves(Curves):
-    """Survival tabulated as patients by `times`, and constant between them."""
-
-    times: Floats
-    survival: Floats
-
-    def at(self, times: Floats) -> Floats:
-        padded = np.pad(self.survival, ((0, 0), (1, 0)), constant_values=1.0)
-        return padded[:, np.searchsorted(self.times, times, side="right")]
-
-    def median(self) -> Floats:
-        above = (self.survival > 0.5).sum(axis=1)
-        return as_floats(self.times[np.minimum(above, len(self.times) - 1)])
-
-
-@frozen(eq=False)
 class CoxCurves(Curves):
     """S(t) = exp(-hazard(t) * risk), with the cumulative baseline hazard given at `times`."""
 

@@ -132,7 +132,7 @@ class Coexpression(OfMembers, PicksGenes):
         how = f"{self.method.capitalize()} correlation in {who}. {note}".strip()
         text = f"{how} Cox coefficients are per SD, in all patients; distances are in bases."
         yield Table(
-            "coexpression", "Each member's most correlated and anticorrelated mRNA", best, text
+            "coexpression", "Strongest mRNA partners of each member, either way", best, text
         )
         yield self._scatter(best, members, genes, how)
         place = size.groupby(pairs["member"]).rank(ascending=False, method="first")

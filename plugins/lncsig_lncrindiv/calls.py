@@ -115,7 +115,7 @@ def calls_of(applied: Application) -> Calls | None:
 class Caller(Transform):
     """A transform that compares each tumour's order of genes with the normals'.
 
-    stable: a pair is stable when one strict order holds in more than this share of normals.
+    stable: over this share of normals must order two genes alike for the pair to count.
     detected: use genes that are above zero in at least this share of tumours and normals.
     """
 

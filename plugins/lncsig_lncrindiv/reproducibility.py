@@ -27,7 +27,7 @@ class PairReproducibility(Analyse):
 
     It runs for the methods that are built on calls.
 
-    stable: a pair is stable when one strict order holds in more than this share of normals.
+    stable: over this share of normals must order two genes alike for the pair to count.
     fdr: a stable pair is a reversal pair below this adjusted P.
     """
 

@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lncsig_core import Chart, Floats, Outcome, as_floats, kernels, p_text, shortened
+from lncsig_core import Chart, Floats, Outcome, as_floats, hazard_ratios, kernels, p_text, shortened
 from lncsig_prognosis.groups import Grouping
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Z_95 = 1.959963984540054
 WIDEST = 6  # a forest plot's axis ends at 2 to this power
 
 
 def _rows(beta: Floats, se: Floats, p: Floats, outcome: Outcome) -> pd.DataFrame:
     beta = np.where(np.isnan(p), np.nan, beta)  # the kernels give no P for a flagged column
-    with np.errstate(over="ignore"):
-        hr, low, high = np.exp([beta, beta - Z_95 * se, beta + Z_95 * se])
+    hr, low, high = hazard_ratios(beta, se).values()
     counts = {"patients": len(outcome), "events": outcome.events}
     return pd.DataFrame({"beta": beta, "hr": hr, "low": low, "high": high, "p": p, **counts})
 

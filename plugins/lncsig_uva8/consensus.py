@@ -52,9 +52,7 @@ class Consensus(Fit):
     """
 
     name = "consensus"
-    citation = (
-        "A prognostic signature for lower-grade gliomas based on expression of long noncoding RNAs"
-    )
+    citation = "Kiran et al. 2019, doi:10.1007/s12035-018-1416-y"
     screen: tuple[Screen, ...] = ()
     inner: Fit = field(alias="fit")
     trials: int = field(default=100, validator=[must.ge(2), must.le(100_000)])

@@ -3,7 +3,7 @@ help: >-
   The weights apply to z-scores; means, SDs and the cut-off are learned on your training patients.
   DGCR9 has since been merged into the much longer DGCR5, so recent counts of its id measure
   something else.
-citation: A prognostic signature for lower-grade gliomas based on expression of long noncoding RNAs
+citation: Kiran et al. 2019, doi:10.1007/s12035-018-1416-y
 published: true
 method:
   transform: [cpm, zscore]
