@@ -52,6 +52,7 @@ from .start.init import init as init
 from .steps.analyse import Analyse as Analyse
 from .steps.analyse import Application as Application
 from .steps.context import Context as Context
+from .steps.cox import Z_95 as Z_95
 from .steps.cox import CovariateFit as CovariateFit
 from .steps.cox import fit_cox as fit_cox
 from .steps.cox import hazard_ratios as hazard_ratios

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from lncsig_core.data.arrays import Floats
 from lncsig_core.inference.judged import Judged, Key
-from lncsig_core.inference.variance import Z, too_few_events
+from lncsig_core.inference.variance import too_few_events
 from lncsig_core.steps.context import stream
+from lncsig_core.steps.cox import Z_95
 from lncsig_core.steps.evaluate import Metric
 
 DRAWS = 2000
@@ -57,7 +58,7 @@ class Difference:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self.value - Z * self.se, self.value + Z * self.se
+        return self.value - Z_95 * self.se, self.value + Z_95 * self.se
 
     @property
     def p(self) -> float:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lncsig_core.inference.judged import Judged
-from lncsig_core.inference.variance import ALPHA, Z, from_link, to_link
+from lncsig_core.inference.variance import ALPHA, from_link, to_link
+from lncsig_core.steps.cox import Z_95
 from lncsig_core.steps.evaluate import Link, Metric
 
 COLUMNS = (
@@ -50,7 +51,7 @@ def pool(metrics: Sequence[Metric]) -> tuple[float, ...]:
     return (
         *_around(mean, stdtrit(df, 1 - ALPHA / 2) * se, link),
         *(np.sqrt(tau2), 1 - df / max(q, df), chdtrc(df, q)),
-        *_around(common, Z / np.sqrt(fixed.sum()), link),
+        *_around(common, Z_95 / np.sqrt(fixed.sum()), link),
     )
 
 
@@ -59,4 +60,4 @@ def _around(centre: float, reach: float, link: Link) -> list[float]:
 
 
 def _standard_error(metric: Metric) -> float:
-    return (to_link(metric.high, metric.link) - to_link(metric.low, metric.link)) / (2 * Z)
+    return (to_link(metric.high, metric.link) - to_link(metric.low, metric.link)) / (2 * Z_95)

@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 
 from lncsig_core.data.arrays import Floats, moments
 from lncsig_core.inference.folds import harrell_by_repeat
-from lncsig_core.steps.cox import Z as Z
+from lncsig_core.steps.cox import Z_95
 from lncsig_core.steps.evaluate import Link, Metric, Predictions
 
 ALPHA = 0.05
@@ -158,7 +158,7 @@ def with_interval(metric: Metric, predictions: Predictions) -> Metric:
     """The metric with the 95% interval that its influences imply."""
     if metric.influence is None or not np.isnan(metric.low) or not np.isfinite(metric.value):
         return metric
-    reach = Z * predictions.standard_error(metric.influence)
+    reach = Z_95 * predictions.standard_error(metric.influence)
     low, high = (shifted(metric.value, by, metric.link) for by in (-reach, reach))
     if too_few_events(predictions):
         reason = f"no interval from under {FEWEST_EVENTS} events"

@@ -7,8 +7,9 @@ from attrs import frozen
 
 from lncsig_core.inference.comparisons import DRAWS, Multipliers
 from lncsig_core.inference.judged import Judged
-from lncsig_core.inference.variance import ALPHA, Z, shifted
+from lncsig_core.inference.variance import ALPHA, shifted
 from lncsig_core.steps.context import stream
+from lncsig_core.steps.cox import Z_95
 
 # Intervals use an upper bound of the folds' covariance; a correction needs its typical size.
 TYPICAL = 0.75
@@ -64,9 +65,9 @@ def crown(ranked: Sequence[Judged], leads: Sequence[float], multipliers: Multipl
         for each, scale in zip(ranked, spread, strict=True)
         if scale
     ]
-    reach = Z
+    reach = Z_95
     if len(lucky) > 1:
-        reach = max(Z, float(np.quantile(np.max(lucky, axis=0), 1 - ALPHA / 2)))
+        reach = max(Z_95, float(np.quantile(np.max(lucky, axis=0), 1 - ALPHA / 2)))
     low = shifted(first.value, -reach * float(spread[0] * np.sqrt(inflation[0])), "logit")
     low = np.nan if np.isnan(first.low) else min(low, corrected)
     return Winner(ranked[0].method, first.value, corrected, low, first.high, len(ranked))

@@ -16,7 +16,7 @@ from lncsig_core.steps.context import Context
 from lncsig_core.steps.fit import Fit, LinearModel
 from lncsig_core.steps.screen import best
 
-Z = NormalDist().inv_cdf(0.975)  # of a 95% interval
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @frozen(kw_only=True)
@@ -43,7 +43,7 @@ class CovariateFit(Fit):
 def hazard_ratios(beta: Floats, se: Floats) -> dict[str, Any]:
     """Table columns: hazard ratios with 95% Wald intervals."""
     with np.errstate(over="ignore"):
-        ratio, low, high = np.exp([beta, beta - Z * se, beta + Z * se])
+        ratio, low, high = np.exp([beta, beta - Z_95 * se, beta + Z_95 * se])
     return {"hazard_ratio": ratio, "low": low, "high": high}
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from lncsig_core import DAYS_PER_YEAR, Chart, Outcome, Table, kernels, p_text, shortened
+from lncsig_core import DAYS_PER_YEAR, Z_95, Chart, Outcome, Table, kernels, p_text, shortened
 from lncsig_prognosis.groups import Grouping
-from lncsig_prognosis.hazards import Z_95, hazard_ratio, ratio_text
+from lncsig_prognosis.hazards import hazard_ratio, ratio_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
