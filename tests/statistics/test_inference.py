@@ -9,11 +9,11 @@ import pytest
 from attrs import evolve, frozen
 from pytest import approx
 
-from lncsig_core import Evaluate, Metric, Outcome
+from lncsig_core import Z_95, Evaluate, Metric, Outcome
 from lncsig_core.inference import meta
 from lncsig_core.inference.assess import ALL_PAIRS_UP_TO, assess
 from lncsig_core.inference.judged import Judged
-from lncsig_core.inference.variance import Design, Z
+from lncsig_core.inference.variance import Design
 from statistics_cases import EVERY_STEP, STEPS, cohort, resampled, row, trained, whole
 
 
@@ -109,7 +109,7 @@ def test_the_adjustment_follows_the_studentized_range():
     scores = np.random.default_rng(3).standard_normal((8, 1000))
     found = assess([whole(s, outcome, f"m{i}") for i, s in enumerate(scores)], [], seed=1)
     extreme = found.comparisons.nsmallest(3, "p")
-    z = 2 * Z * extreme.difference.abs() / (extreme.high - extreme.low)
+    z = 2 * Z_95 * extreme.difference.abs() / (extreme.high - extreme.low)
     ranges = np.ptp(np.random.default_rng(4).standard_normal((50_000, 8)), axis=1) / 2**0.5
     assert list(extreme.p_adjusted) == approx([(ranges > each).mean() for each in z], abs=0.04)
 
@@ -186,7 +186,7 @@ def test_a_further_endpoint_is_judged_but_never_ranks():
 def test_the_external_summary_matches_metafor():
     r = json.loads((Path(__file__).parents[1] / "reference" / "metrics.json").read_text())
     studies = [
-        Metric("m", effect, low=effect - Z * se, high=effect + Z * se)
+        Metric("m", effect, low=effect - Z_95 * se, high=effect + Z_95 * se)
         for effect, se in zip(*r["studies"].values(), strict=True)
     ]
     assert dict(zip(meta.COLUMNS[5:], meta.pool(studies), strict=True)) == approx(r["pooled"])
@@ -213,7 +213,7 @@ def test_an_outside_step_gets_intervals_and_a_broken_one_is_named():
     rivals = [whole(risk, outcome, "a"), whole(2 * risk, outcome, "b")]
     found = assess(rivals, [Broken(), MeanScore()], seed=1)
     assert found.failures == {"evaluate broken": "KeyError: 'lost' (a, valid, external)"}
-    assert row(found.metrics, method="a").high == approx(risk.mean() + Z * risk.std() / 10)
+    assert row(found.metrics, method="a").high == approx(risk.mean() + Z_95 * risk.std() / 10)
     assert row(found.comparisons, metric="mean_score").high == approx(
-        (Z * risk.std() / 10) - risk.mean()
+        (Z_95 * risk.std() / 10) - risk.mean()
     )

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from lncsig_core import DAYS_PER_YEAR, Outcome, Predictions, kernels
+from lncsig_core import DAYS_PER_YEAR, Z_95, Outcome, Predictions, kernels
 from lncsig_core.inference.assess import assess
 from lncsig_core.inference.folds import held_out_c
-from lncsig_core.inference.variance import Z
 from statistics_cases import EVERY_STEP, STEPS, cohort, fold, resampled, row, trained, whole
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "metrics.json").read_text())
@@ -53,7 +52,9 @@ def test_harrell_c_and_its_paired_error_match_r(tied):
     )
     paired = row(tied[1].comparisons, metric="harrell_c")
     assert paired.difference == approx(a - b)
-    assert (paired.high - paired.low) / (2 * Z) == approx(np.sqrt([1, -1] @ covariance @ [1, -1]))
+    assert (paired.high - paired.low) / (2 * Z_95) == approx(
+        np.sqrt([1, -1] @ covariance @ [1, -1])
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_auc_and_brier_match_risk_regression(tied, step, name, model, column):
 def test_paired_errors_match_risk_regression(tied, name):
     expected = [each["se"] for each in R[f"{name}_contrast"] if each["reference"] == "a"]
     ours = tied[1].comparisons.query("metric == @name")
-    assert list((ours.high - ours.low) / (2 * Z)) == approx(expected, rel=0.02)
+    assert list((ours.high - ours.low) / (2 * Z_95)) == approx(expected, rel=0.02)
 
 
 def test_groups_and_slope_match_r(tied):
