@@ -18,7 +18,7 @@ from peers import comparison
 import lncsig_core
 
 LNCSIG = [sys.executable, "-m", "lncsig_core"]
-SIZES = [(60, 6_000), (500, 6_000), (5_000, 6_000), (500, 60_000), (2_000, 60_000)]
+SIZES = [(60, 6_000), (500, 6_000), (5_000, 6_000), (500, 60_000)]
 GROWING = ["cox-lasso", "ridge", "lncsig"]
 
 
