@@ -19,19 +19,25 @@ import lncsig_core
 
 LNCSIG = [sys.executable, "-m", "lncsig_core"]
 SIZES = [(60, 6_000), (500, 6_000), (5_000, 6_000), (500, 60_000)]
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 GROWING = ["cox-lasso", "ridge", "lncsig"]
 
 
 def measure(command: list[object], **environment: str) -> tuple[float, float]:
-    """Seconds, and peak memory in GB."""
+    """Seconds, and the peak memory in GB of the largest process."""
     started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment
+    # Through a small process, since a child's peak starts from its parent's.
+    done = subprocess.run(
+        [sys.executable, "-c", PEAK, *map(str, command)],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        check=True,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    return time.perf_counter() - started, int(done.stdout) * 1024 / 1e9
 
 
 def start(folder: Path) -> None:
