@@ -1,6 +1,7 @@
 """Where fits run: in threads, in processes, or on a dask cluster."""
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ from lncsig_core.steps.method import Method
 
 Done: TypeAlias = tuple[tuple[int, ...], dict[str, Fitted | str]]  # a split's identity and fits
 
+ATTEMPTS = 10
 LARGE_MATRIX = 2**28
 SPARE_MEMORY = 600 * 2**20  # of a gigabyte, what Python and its libraries leave
 
@@ -77,10 +79,23 @@ class Workers:
         if self.cluster is None:
             yield from _in_parallel(inputs, away, jobs, "loky")
         elif away:
-            with ExitStack() as stack:
-                client = self._client(stack)
-                stack.enter_context(joblib.parallel_config("dask", client=client, scatter=[inputs]))
-                yield from _in_parallel(inputs, away, self.jobs or -1, None)
+            yield from self._on_cluster(inputs, away)
+
+    def _on_cluster(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
+        """A worker may die with the only copy of the cohorts; they are then sent again."""
+        left = {(task.split.identity, frozenset(task.methods)): task for task in tasks}
+        for _ in range(ATTEMPTS):
+            try:
+                with ExitStack() as stack:
+                    options = {"client": self._client(stack), "scatter": [inputs]}
+                    stack.enter_context(joblib.parallel_config("dask", **options))
+                    for done in _in_parallel(inputs, [*left.values()], self.jobs or -1, None):
+                        del left[done[0], frozenset(done[1])]
+                        yield done
+                return
+            except (CancelledError, OSError) as error:
+                cause = error
+        raise InputError(f"the cluster lost its work {ATTEMPTS} times: {cause}")
 
     def _client(self, stack: ExitStack) -> Any:
         try:

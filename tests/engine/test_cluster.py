@@ -1,6 +1,7 @@
 import logging
 import os
 
+import pytest
 from distributed import Client, LocalCluster
 
 import lncsig_core
@@ -14,7 +15,8 @@ LOOPBACK = {
 }
 
 
-def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path):
+@pytest.mark.parametrize("workers", [1, 2])  # a lone worker takes the cohorts with it
+def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path, workers):
     fatal = {"fatal": {"marker": str(tmp_path / "alive")}}
     methods = {"quick": QUICK, "ridge": "ridge", "fatal": QUICK | {"transform": [fatal, "log2"]}}
     with lncsig_core.using(Fatal):
@@ -22,7 +24,7 @@ def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path):
         (tmp_path / "alive").touch()
         with (
             LocalCluster(
-                n_workers=2, threads_per_worker=1, silence_logs=logging.CRITICAL, **LOOPBACK
+                n_workers=workers, threads_per_worker=1, silence_logs=logging.CRITICAL, **LOOPBACK
             ) as cluster,
             Client(cluster) as client,
         ):
