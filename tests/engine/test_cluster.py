@@ -24,7 +24,10 @@ def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path, wo
         (tmp_path / "alive").touch()
         with (
             LocalCluster(
-                n_workers=workers, threads_per_worker=1, silence_logs=logging.CRITICAL, **LOOPBACK
+                n_workers=workers,
+                threads_per_worker=2 // workers,
+                silence_logs=logging.CRITICAL,
+                **LOOPBACK,
             ) as cluster,
             Client(cluster) as client,
         ):
