@@ -74,7 +74,7 @@ class Scorer:
                     raise InputError(f"{error}{hint if signature.alignment else ''}") from None
             try:
                 scores = signature.score(samples, align=align)
-            except (ValueError, IndexError) as error:
+            except (ValueError, LookupError) as error:
                 raise InputError(f"cannot be scored: {error}") from None
         groups = np.array(group_labels(signature.cutoffs.count))[scores.group]
         return pd.DataFrame({"sample": samples.ids, "score": scores.score, "group": groups})
