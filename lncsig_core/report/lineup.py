@@ -12,12 +12,9 @@ from lncsig_core.report.style import INK
 from lncsig_core.steps.analyse import annotated
 from lncsig_core.steps.gene_list import GeneList
 
-# From Tol's colour-blind-safe palettes, unlike the one that risk groups take. Each has a contrast
-# of 3 or more with white.
-METHODS = (
-    *("#882255", "#009988", "#997700", "#6699CC", "#CC6677"),
-    *("#332288", "#225522", "#CC3311", "#AA4499"),
-)
+# From Tol's palettes, unlike the one that risk groups take. Each has a contrast of 3 or more with
+# white, and all stay apart under simulated red and green blindness.
+METHODS = ("#882255", "#009988", "#997700", "#6699CC", "#332288", "#225522", "#AA4499")
 OTHERS = "#8c959f"
 MOST_ROWS = 20
 
