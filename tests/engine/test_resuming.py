@@ -58,7 +58,10 @@ def test_a_killed_run_goes_on_to_identical_tables(tmp_path, plugin, number):
     command = ["run", spec, "--plugin", plugin, "--jobs", "1", "--out"]
     (tmp_path / "signal").write_text(str(int(number)))
     whole = [sys.executable, "-m", "lncsig_core", *command, tmp_path / "out"]
+    # A test run started in the background would pass on its deafness to Ctrl-C.
+    listening = signal.signal(signal.SIGINT, signal.default_int_handler)
     killed = subprocess.run(whole, capture_output=True, text=True)
+    signal.signal(signal.SIGINT, listening)
     assert killed.returncode in (-signal.SIGKILL, 130)
     assert "Traceback" not in killed.stderr
     assert files_of(tmp_path / "out") == {}
