@@ -32,7 +32,7 @@ class Combiner:
     def __init__(self, study: Study, split: Split) -> None:
         self.train, self.split = study.train.name, split
         samples = study.train.cohort.samples
-        codings = learn_codings(samples.take(split.train))
+        codings = learn_codings(samples.select([]).take(split.train))  # without copying the genes
         datasets = study.validate if split.role == "final" else ()
         self.designs = {
             dataset.name: coded(dataset.cohort.samples, codings).design(samples.covariate_names())

@@ -42,7 +42,10 @@ def fit_all(
     progress: Progress,
 ) -> Fits:
     fits, tasks, samples = Fits(), [], inputs.train.samples
-    keys = _keys(inputs, work) if store else {}
+    named = {name: method for _, methods in work for name, method in methods.items()}
+    keys = _keys(inputs, work, named) if store else {}
+    # Methods that read the same data and start alike stay together, to share that work.
+    starts = {n: (m.layers(samples), m.listed_genes(samples), m.keys[:2]) for n, m in named.items()}
     for split, methods in work:
         groups: dict[object, dict[str, Method]] = defaultdict(dict)
         for name, method in methods.items():
@@ -50,9 +53,7 @@ def fit_all(
                 fits.results[name][split.identity] = stored
                 fits.reused += 1
             else:
-                # Methods that start alike stay together, to share that work.
-                start = method.keys[:2]
-                groups[method.layers(samples), method.listed_genes(samples), start][name] = method
+                groups[starts[name]][name] = method
         tasks += [Task(split, group) for group in groups.values()]
     total = sum(len(methods) for _, methods in work)
     progress("Fitting", fits.reused, total)
@@ -67,11 +68,10 @@ def fit_all(
 
 
 def _keys(
-    inputs: Inputs, work: Sequence[tuple[Split, Mapping[str, Method]]]
+    inputs: Inputs, work: Sequence[tuple[Split, Mapping[str, Method]]], named: Mapping[str, Method]
 ) -> dict[tuple[str, tuple[int, ...]], str]:
     train = digest([inputs.train, inputs.seed, inputs.overrides[inputs.train.name]])
     validate = digest([inputs.validate, inputs.aligned, inputs.overrides])
-    named = {name: method for _, methods in work for name, method in methods.items()}
     code = {name: method_digest(method) for name, method in named.items()}
     keys: dict[tuple[str, tuple[int, ...]], str] = {}
     for split, methods in work:
