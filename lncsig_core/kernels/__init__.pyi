@@ -1,3 +1,5 @@
+from .centred import Centred as Centred
+from .centred import Triangle as Triangle
 from .compilation import compiled as compiled
 from .cox import CoxFit as CoxFit
 from .cox import CoxScreen as CoxScreen

@@ -1,17 +1,11 @@
-"""Ridge Cox regression on the genes' principal components, however many genes there are.
-
-The components are orthogonal, so a diagonal matrix preconditions conjugate gradients well, and
-all folds share each matrix product. One fit of a large matrix does not repay finding them, and
-runs the same solver on the genes themselves.
-"""
-
-from collections.abc import Callable, Iterator
+"""Ridge Cox regression by conjugate gradients, with all folds sharing each matrix product."""
 
 import attrs
 import numpy as np
-from scipy import linalg
 
+from .centred import Centred, unit_columns
 from .compilation import compiled
+from .coordinates import Coordinates, coordinates
 from .folds import mean_loss, training_masks
 from .likelihood import (
     RESIDUAL,
@@ -28,11 +22,10 @@ from .likelihood import (
 from .risk_sets import patient_rows
 from .types import Bools, Floats, Ints, Ties
 
-_BLOCK = 2048
 _PER_DECADE = 5
 _PATIENCE, _MARGIN = 3, 12.0
 _STEPS = 1000
-_LARGE = 600  # patients and genes
+_RANKING, _ANSWER = 1e-7, 1e-12  # tolerances: the folds only have to rank the penalties
 
 
 @attrs.frozen(eq=False)
@@ -46,22 +39,6 @@ class CoxRidge:
     loss: Floats
     se: Floats
     converged: bool
-
-
-@attrs.frozen(eq=False)
-class _Coordinates:
-    """What the solver moves. |beta|^2 is the sum of `stiffness` times their squares.
-
-    squares: each one's sum of squares over the patients.
-    risk, pull: coordinates to linear predictors, and its transpose; a row for each fold.
-    beta: one fold's coordinates to the genes' coefficients.
-    """
-
-    stiffness: Floats
-    squares: Floats
-    risk: Callable[[Floats], Floats]
-    pull: Callable[[Floats], Floats]
-    beta: Callable[[Floats], Floats]
 
 
 def cox_ridge(
@@ -84,132 +61,92 @@ def cox_ridge(
     n = len(time)
     x, covariates = patient_rows(x, n), patient_rows(covariates, n)
     order, sets = fold_risk_sets(time, event, ties, training_masks(None if penalty else folds, n))
-    shifted = covariates - covariates[0]
-    centred = shifted - shifted.mean(axis=0)
-    norms = np.linalg.norm(centred, axis=0)
-    norms[norms == 0] = 1.0
-    fixed = linalg.orth(centred / norms, rcond=1e-7) if centred.size else centred
-    scale = np.ones(x.shape[1]) if scale is None else scale
-    if penalty and min(x.shape) > _LARGE:
-        space = _on_genes(x, scale, fixed, order)
-    else:
-        space = _on_components(x, scale, fixed, order)
-    stiffness, spectrum = space.stiffness, 1 / space.stiffness[fixed.shape[1] :]
-
-    penalties = np.array([penalty] if penalty else _grid(spectrum * max(sets.counts[0], 1) / n**2))
-    position, eta = np.zeros((len(sets.counts), len(stiffness))), np.zeros(sets.training.shape)
-    sizes, saturated = sets.training.sum(axis=1, keepdims=True), saturated_loglik(sets)
+    genes = Centred.of(x, 1.0 if scale is None else scale, covariates)
+    problem = _Problem(coordinates(genes, tuning=not penalty), genes.covariates[order], order)
+    penalties = np.array([penalty] if penalty else _grid(problem.space, sets))
+    position = np.zeros((len(sets.counts), problem.free + len(problem.space.squares)))
+    eta, saturated = np.zeros(sets.training.shape), saturated_loglik(sets)
     deviances, totals, solutions = [], [], []
     for value in penalties:
-        loglik, converged = _minimise(space, sets, sizes * value * stiffness, position, eta)
+        loglik, _ = _minimise(problem, sets, value, position, eta, _RANKING)
         joint = all_patients_loglik(sets, eta[1:])
         deviances.append(2 * (saturated[0] - joint - saturated[1:] + loglik[1:]))
         totals.append(deviances[-1].sum())
-        solutions.append((position[0].copy(), converged))
+        solutions.append((position[:1].copy(), eta[:1].copy()))
         best = int(np.argmin(totals))
         if len(totals) > best + _PATIENCE and totals[-1] > totals[best] + _MARGIN:
             break
 
-    chosen, converged = solutions[best]
-    beta = space.beta(chosen)
-    rest = space.risk(chosen[None])[0, order.argsort()] - x @ beta
-    covariate_beta = np.linalg.lstsq(centred / norms, rest - rest.mean(), rcond=1e-7)[0] / norms
+    (position, eta), everyone = solutions[best], Folds(*(part[:1] for part in sets))
+    _, converged = _minimise(problem, everyone, penalties[best], position, eta, _ANSWER)
+    beta = problem.space.beta(position[0, problem.free :])
+    rest, (units, norms) = eta[0, order.argsort()] - x @ beta, unit_columns(covariates)
+    covariate_beta = np.linalg.lstsq(units, rest - rest.mean(), rcond=1e-7)[0] / norms
     loss, se = mean_loss(np.array(deviances), (sets.counts[0] - sets.counts[1:]).astype(float))
     tried = penalties[: len(loss)]
     return CoxRidge(beta, covariate_beta, float(tried[best]), tried, loss, se, converged)
 
 
-def _on_components(x: Floats, scale: Floats, fixed: Floats, order: Ints) -> _Coordinates:
-    spectrum, components = _components(x, scale, fixed)
-    design, first = np.hstack([fixed, components])[order], fixed.shape[1]
-
-    def beta(position: Floats) -> Floats:
-        dual = components @ (position[first:] / spectrum)
-        scaled = np.concatenate([np.empty(0), *(dual @ part for part in _blocks(x, scale))])
-        return np.asarray(scale * scaled)
-
-    stiffness = np.append(np.zeros(first), 1 / spectrum)
-    return _Coordinates(
-        stiffness, np.ones(len(stiffness)), lambda a: a @ design.T, lambda r: r @ design, beta
-    )
+def _information(sets: Folds) -> float:
+    """Of a patient's risk, on average."""
+    return float(max(sets.counts[0], 1) / sets.training.shape[1])
 
 
-def _on_genes(x: Floats, scale: Floats, fixed: Floats, order: Ints) -> _Coordinates:
-    squares = np.concatenate([np.einsum("pg,pg->g", part, part) for part in _blocks(x, scale)])
-    scale, first, unsorted = scale * (squares > 0), fixed.shape[1], order.argsort()
-
-    def risk(position: Floats) -> Floats:
-        eta = position[:, :first] @ fixed.T + (position[:, first:] * scale) @ x.T
-        return np.ascontiguousarray((eta - eta.mean(axis=1, keepdims=True))[:, order])
-
-    def pull(residual: Floats) -> Floats:
-        residual = residual[:, unsorted]
-        return np.hstack([residual @ fixed, (residual @ x) * scale])
-
-    stiffness = np.append(np.zeros(first), np.ones(len(scale)))
-    return _Coordinates(
-        stiffness, np.append(np.ones(first), squares), risk, pull, lambda a: a[first:] * scale
-    )
-
-
-def _blocks(x: Floats, scale: Floats) -> Iterator[Floats]:
-    """Yield the centred, scaled columns a block at a time; constant ones are exactly zero."""
-    for first in range(0, x.shape[1], _BLOCK):
-        block = x[:, first : first + _BLOCK] - x[0, first : first + _BLOCK]
-        block -= block.mean(axis=0)
-        block *= scale[first : first + _BLOCK]
-        yield block
-
-
-def _components(x: Floats, scale: Floats, fixed: Floats) -> tuple[Floats, Floats]:
-    """Squared singular values and left vectors of the genes, centred and cleared of `fixed`."""
-    n, p = x.shape
-    if p > n:
-        gram = np.zeros((n, n))
-        for block in _blocks(x, scale):
-            gram += block @ block.T
-        floor = 1e-12 * gram.trace()
-        if fixed.size:
-            gram -= fixed @ (fixed.T @ gram)
-            gram -= (gram @ fixed) @ fixed.T
-    else:
-        genes = np.hstack([np.empty((n, 0)), *_blocks(x, scale)])
-        floor = 1e-12 * np.vdot(genes, genes)
-        genes -= fixed @ (fixed.T @ genes)
-        gram = genes.T @ genes
-    spectrum, vectors = np.linalg.eigh(gram)
-    spectrum, vectors = spectrum[spectrum > floor], vectors[:, spectrum > floor]
-    return spectrum, vectors if p > n else genes @ (vectors / np.sqrt(spectrum))
-
-
-def _grid(information: Floats) -> Floats:
+def _grid(space: Coordinates, sets: Folds) -> Floats:
     """From shrinking the strongest component 100-fold to barely touching a typical one."""
-    if not len(information):
+    if not space.squares.any():
         return np.ones(1)
-    top, bottom = np.log10(100 * information.max()), np.log10(np.median(information) / 100)
+    ends = np.array([100 * space.strongest(), np.median(space.squares[space.squares > 0]) / 100])
+    top, bottom = np.log10(ends * _information(sets) / sets.training.shape[1])
     return np.asarray(10 ** np.arange(top, bottom, -1 / _PER_DECADE))
 
 
+@attrs.frozen(eq=False)
+class _Problem:
+    """A position holds the weights of `covariates`, then of `space`. Patients are in `order`."""
+
+    space: Coordinates
+    covariates: Floats
+    order: Ints
+
+    @property
+    def free(self) -> int:
+        return int(self.covariates.shape[1])
+
+    def risk(self, position: Floats) -> Floats:
+        of_genes = self.space.risk(position[:, self.free :]).take(self.order, axis=1)
+        return np.asarray(position[:, : self.free] @ self.covariates.T + of_genes)
+
+    def pull(self, residual: Floats) -> Floats:
+        unsorted = np.empty(residual.shape)
+        unsorted[:, self.order] = residual
+        return np.hstack([residual @ self.covariates, self.space.pull(unsorted)])
+
+    def conditioned(self, slope: Floats, stiffness: Floats, information: float) -> Floats:
+        of_genes = self.space.conditioned(slope[:, self.free :], stiffness, information)
+        return np.hstack([slope[:, : self.free] / information, of_genes])
+
+
 def _minimise(
-    space: _Coordinates, sets: Folds, stiffness: Floats, position: Floats, eta: Floats
+    problem: _Problem, sets: Folds, penalty: float, position: Floats, eta: Floats, tolerance: float
 ) -> tuple[Floats, bool]:
     """Move every fold's `position` and `eta` to its optimum, by Polak-Ribiere steps."""
-    k, n = eta.shape
-    conditioner = 1 / (stiffness + space.squares * max(sets.counts[0], 1) / n)
+    (k, n), information = eta.shape, _information(sets)
+    of_fold = penalty * sets.training.sum(axis=1, keepdims=True)
+    stiffness = of_fold * (np.arange(position.shape[1]) >= problem.free)
     residual, loglik, previous = np.empty((k, n)), np.empty(k), np.ones(k)
     direction, last = np.zeros(position.shape), np.zeros(position.shape)
     change = np.zeros((k, n))
     for step in range(_STEPS):
         _line_search(sets, stiffness, position, direction, eta, change, residual, loglik)
-        slope = space.pull(residual) - stiffness * position
-        scaled = slope * conditioner
+        slope = problem.pull(residual) - stiffness * position
+        scaled = problem.conditioned(slope, of_fold, information)
         size = np.einsum("fa,fa->f", slope, scaled)
-        # The whole cohort's fit is the answer; the folds only have to rank the penalties.
-        if step and size[0] < 1e-12 and size.max() < 1e-7:
+        if step and size.max() < tolerance:
             return loglik, True
         carry = np.maximum(size - np.einsum("fa,fa->f", last, scaled), 0) / previous
         direction = scaled + carry[:, None] * direction
-        last, previous, change = slope, np.maximum(size, 1e-300), space.risk(direction)
+        last, previous, change = slope, np.maximum(size, 1e-300), problem.risk(direction)
     return loglik, False
 
 

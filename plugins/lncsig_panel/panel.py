@@ -13,12 +13,11 @@ from lncsig_core import (
     Cohort,
     Context,
     CovariateFit,
-    Floats,
     LinearModel,
     Model,
-    as_floats,
     fit_cox,
     kernels,
+    moments,
     some,
 )
 from lncsig_panel.student import imitate
@@ -46,12 +45,13 @@ class Panel(CovariateFit):
     size: int = field(default=20, validator=must.ge(1))
 
     def fit(self, cohort: Cohort, context: Context) -> Model:
-        cohort = cohort.keep(np.ptp(cohort.values, axis=0) > 0)
+        sd = moments(cohort.values)[1] * np.sqrt(1 - 1 / len(cohort))
+        cohort, sd = cohort.keep(sd > 0), sd[sd > 0]
         if not len(cohort.genes) or not cohort.outcome.events:
             return fit_cox(cohort.select([]), context, covariates=self.covariates)
         design = cohort.samples.design(self.covariates)
-        genes, sd = _z_scores(cohort.values)
-        covariates, _ = _z_scores(design.values)
+        genes = kernels.Centred.of(cohort.values, 1 / sd)
+        covariates = design.values
 
         prior = sd**2 / (sd @ sd)
         if strong := strong_genes(genes, prior, covariates, cohort.outcome):
@@ -60,7 +60,7 @@ class Panel(CovariateFit):
         teacher = ridge_weights(genes, prior, covariates, cohort.outcome)
 
         if self.covariates:
-            genes -= covariates @ (np.linalg.pinv(covariates, rcond=1e-7) @ genes)
+            genes = kernels.Centred.of(cohort.values, 1 / sd, covariates)
         student = imitate(genes, teacher, max(self.size, SIZES_SHOWN * context.recording))
         chosen = student.order[: self.size]
         weights = student.weights(self.size) / sd[chosen]
@@ -82,14 +82,6 @@ class Panel(CovariateFit):
                 "training patients. This is not accuracy: for that, resample a grid of sizes."
             )
             yield Chart("sizes", "What each panel size keeps", tables["sizes"], _draw, caption)
-
-
-def _z_scores(values: Floats) -> tuple[Floats, Floats]:
-    centred = values - values[0]  # so that a constant column is exactly zero
-    centred -= centred.mean(axis=0)
-    sd = as_floats(np.sqrt(np.einsum("pg,pg->g", centred, centred) / len(values)))
-    centred /= np.where(sd > 0, sd, 1)
-    return centred, sd
 
 
 def _draw(figure: "Figure", sizes: pd.DataFrame) -> None:

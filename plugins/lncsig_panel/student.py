@@ -3,9 +3,8 @@
 import numpy as np
 from attrs import frozen
 
-from lncsig_core import Floats, Ints, as_floats
+from lncsig_core import Floats, Ints, as_floats, kernels
 
-BLOCK = 2048  # genes at a time
 NOISE_LEVEL = 2.0  # a component with this many times the mean variance is half believed
 
 
@@ -28,32 +27,54 @@ class Imitation:
         return as_floats(np.cumsum(self.target**2) / self.total)
 
 
-def _believed_loadings(genes: Floats) -> Floats:
-    """Components by genes, each component shrunk by how little it stands out."""
-    patients, count = genes.shape
-    spectrum, vectors = np.linalg.eigh(genes @ genes.T if count >= patients else genes.T @ genes)
-    belief = spectrum / np.hypot(spectrum, NOISE_LEVEL * spectrum.sum() / patients)
-    vectors *= belief / np.sqrt(patients)
-    if count < patients:
-        return as_floats((vectors * np.sqrt(np.maximum(spectrum, 0))).T)
-    for first in range(0, count, BLOCK):
-        genes[:, first : first + BLOCK] = vectors.T @ genes[:, first : first + BLOCK]
-    return genes
+@frozen(eq=False)
+class Covariance:
+    """The genes' covariance, each principal component shrunk by how little it stands out.
+
+    A component with the sum of squares s keeps s^2 / (s^2 + c^2) of its variance, where c is the
+    noise level. What it loses is `doubt.T @ doubt`, or c^2 / (K^2 + c^2) of the inner products K,
+    so no component has to be found. Each gene gets its loss back as `noise` of its own.
+    """
+
+    genes: "kernels.Centred"
+    doubt: "kernels.Triangle"
+    noise: Floats
+
+    @classmethod
+    def of(cls, genes: "kernels.Centred") -> "Covariance":
+        gram, patients = genes.gram(), len(genes.x)
+        gram /= (level := NOISE_LEVEL * gram.trace() / patients or 1.0)
+        doubt = kernels.Triangle.factor(gram @ gram.T, 1.0).inverted()
+        if genes.wide:
+            lost = [np.square(doubt.times(block)).sum(axis=0) for block in genes.blocks()]
+            return cls(genes, doubt, np.concatenate(lost) / patients)
+        noise = np.einsum("cg,cg->g", doubt.times(gram), doubt.values)
+        return cls(genes, doubt, noise * level / patients)
+
+    def column(self, gene: int) -> Floats:
+        column = self._shared(self.genes.part([gene])[:, 0])
+        column[gene] += self.noise[gene]
+        return column
+
+    def times(self, weights: Floats) -> Floats:
+        return self._shared(self.genes.risk(weights)) + self.noise * weights
+
+    def _shared(self, score: Floats) -> Floats:
+        """Each gene's covariance with a score, through the believed components."""
+        side = score if self.genes.wide else self.genes.pull(score)
+        believed = (side - self.doubt.pull(self.doubt.times(side))) / len(score)
+        return self.genes.pull(believed) if self.genes.wide else believed
 
 
-def imitate(genes: Floats, weights: Floats, most: int) -> Imitation:
-    """Forward least squares for `genes @ weights` in new patients; the columns are centred.
+def imitate(genes: "kernels.Centred", weights: Floats, most: int) -> Imitation:
+    """Forward least squares for the score that `weights` give the genes, in new patients.
 
     Among thousands of genes, some match any score in the training patients by chance. So the
     genes' covariance is taken as their strong principal components plus independent noise.
-    `genes` is overwritten.
     """
-    patients, count = genes.shape
-    variance = np.einsum("pg,pg->g", genes, genes) / patients
-    loadings = _believed_loadings(genes)
-    noise = variance - np.einsum("cg,cg->g", loadings, loadings)
-
-    covariance = (loadings @ weights) @ loadings + noise * weights
+    patients, count = genes.x.shape
+    variance, believed = genes.squares() / patients, Covariance.of(genes)
+    covariance = believed.times(weights)
     total = float(covariance @ weights)
     rows, order, target = np.zeros((min(most, count), count)), list[int](), []
     for step in range(len(rows)):
@@ -62,8 +83,7 @@ def imitate(genes: Floats, weights: Floats, most: int) -> Imitation:
         gene = int(gain.argmax())
         if gain[gene] <= 1e-12 * total:
             break
-        column = loadings[:, gene] @ loadings - rows[:step, gene] @ rows[:step]
-        column[gene] += noise[gene]
+        column = believed.column(gene) - rows[:step, gene] @ rows[:step]
         rows[step] = column / np.sqrt(variance[gene])
         order.append(gene)
         target.append(covariance[gene] / np.sqrt(variance[gene]))

@@ -9,6 +9,7 @@ from scipy import stats
 import lncsig_core
 import support
 from lncsig_core import Cohort, Context, Matrix, Outcome, Samples
+from lncsig_core.kernels import Centred
 from lncsig_panel.normal_scores import Knots, NormalScores
 from lncsig_panel.panel import Panel
 from lncsig_panel.student import NOISE_LEVEL, imitate
@@ -35,7 +36,7 @@ def one_process(rng, patients):
 
 def strong_of(genes, outcome):
     count = genes.shape[1]
-    return strong_genes(genes, np.full(count, 1 / count), genes[:, :0], outcome)
+    return strong_genes(Centred.of(genes, 1.0), np.full(count, 1 / count), genes[:, :0], outcome)
 
 
 def test_normal_scores_of_skewed_values_match_the_rank_transform():
@@ -77,24 +78,25 @@ def test_teacher_matches_scikit_survival():
     outcome = outcome_of(values[:, 0] + values[:, 1], rng)
     peer = CoxPHSurvivalAnalysis(alpha=np.append(0, 1 / prior))
     peer.fit(values, Surv.from_arrays(outcome.event, outcome.time))
-    ours = ridge_weights(values[:, 1:], prior, values[:, :1], outcome)
+    ours = ridge_weights(Centred.of(values[:, 1:], 1.0), prior, values[:, :1], outcome)
     np.testing.assert_allclose(ours, peer.coef_[1:], atol=1e-5)
 
 
-def test_student_matches_exhaustive_forward_selection():
+@pytest.mark.parametrize("patients", [25, 90])
+def test_student_matches_exhaustive_forward_selection(patients):
     rng = np.random.default_rng(3)
-    genes = stats.zscore(rng.normal(size=(25, 40)) + rng.normal(size=(25, 1)))
+    genes = stats.zscore(rng.normal(size=(patients, 40)) + rng.normal(size=(patients, 1)))
     weights = rng.normal(size=40)
     _, singular, axes = np.linalg.svd(genes, full_matrices=False)
-    shrunk = singular**6 / (singular**4 + (NOISE_LEVEL * np.mean(singular**2)) ** 2)
-    covariance = axes.T * shrunk @ axes / 25
+    shrunk = singular**6 / (singular**4 + (NOISE_LEVEL * np.sum(singular**2) / patients) ** 2)
+    covariance = axes.T * shrunk @ axes / patients
     np.fill_diagonal(covariance, 1)
     target = covariance @ weights
 
     def solve(panel):
         return np.linalg.solve(covariance[np.ix_(panel, panel)], target[panel])
 
-    student, panel = imitate(genes, weights, 6), []
+    student, panel = imitate(Centred.of(genes, 1.0), weights, 6), []
     for size in range(1, 7):
         options = [[*panel, gene] for gene in range(40) if gene not in panel]
         panel = max(options, key=lambda option: solve(option) @ target[option])
