@@ -9,6 +9,7 @@ from .curves import SurvivalCurve as SurvivalCurve
 from .curves import baseline_hazard as baseline_hazard
 from .curves import censoring_curve as censoring_curve
 from .curves import kaplan_meier as kaplan_meier
+from .curves import martingale_residuals as martingale_residuals
 from .folds import stratified_folds as stratified_folds
 from .held_out import cox_held_out as cox_held_out
 from .lasso import CoxPath as CoxPath

@@ -71,7 +71,7 @@ class Centred:
 
     @property
     def wide(self) -> bool:
-        return self.x.shape[1] > self.x.shape[0]
+        return len(self.scale) > len(self.x)
 
     def gram(self) -> Floats:
         """Inner products of the patients if `wide`, or else of the genes: the smaller matrix."""

@@ -46,6 +46,14 @@ def baseline_hazard(eta: Floats, time: Floats, event: Bools) -> tuple[Floats, Fl
     return times[died], np.cumsum(deaths[died] / at_risk[died], dtype=np.float64)
 
 
+def martingale_residuals(eta: Floats, time: Floats, event: Bools) -> Floats:
+    """Observed less expected deaths: the gradient in eta of Breslow's partial log-likelihood."""
+    eta = eta - eta.mean()
+    times, hazard = baseline_hazard(eta, time, event)
+    reached = np.append(0.0, hazard)[np.searchsorted(times, time, "right")]
+    return np.asarray(event - reached * np.exp(eta))
+
+
 def _life_table(time: Floats, event: Bools) -> tuple[Floats, Ints, Ints, Ints]:
     times, slot, leaving = np.unique(time, return_inverse=True, return_counts=True)
     deaths = np.bincount(slot[np.asarray(event, dtype=bool)], minlength=len(times))

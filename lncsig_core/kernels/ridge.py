@@ -77,7 +77,8 @@ def cox_ridge(
         if len(totals) > best + _PATIENCE and totals[-1] > totals[best] + _MARGIN:
             break
 
-    (position, eta), everyone = solutions[best], Folds(*(part[:1] for part in sets))
+    position, eta = solutions[best]
+    everyone = Folds._make(part[:1] for part in sets)
     _, converged = _minimise(problem, everyone, penalties[best], position, eta, _ANSWER)
     beta = problem.space.beta(position[0, problem.free :])
     rest, (units, norms) = eta[0, order.argsort()] - x @ beta, unit_columns(covariates)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from attrs import evolve
 
-from lncsig_core import Floats, Outcome, as_floats, kernels
+from lncsig_core import Floats, Outcome, kernels
 
 Genes: TypeAlias = "kernels.Centred"
 
@@ -44,7 +44,8 @@ def _forward(genes: Genes, covariates: Floats, outcome: Outcome) -> list[int]:
             break
         cost = size * math.log(outcome.events) / 2 + math.log(math.comb(count, size))
         criteria.append(fit.loglik - cost)
-        pull = np.abs(genes.pull(outcome.event - _expected_events(design @ fit.beta, outcome)))
+        residuals = kernels.martingale_residuals(design @ fit.beta, outcome.time, outcome.event)
+        pull = np.abs(genes.pull(residuals))
         pull[path] = -1
         path.append(int(pull.argmax()))
     return path[: np.argmax(criteria)]
@@ -72,7 +73,8 @@ def _evidence(
     gram = scaled.gram() if scaled.wide else None
     for size in sizes:
         beta, risk = _posterior(genes, size * prior, covariates, outcome)
-        weights = np.sqrt(size * _expected_events(risk, outcome))
+        expected = outcome.event - kernels.martingale_residuals(risk, outcome.time, outcome.event)
+        weights = np.sqrt(size * expected)
         if gram is None:
             information = scaled.gene_gram(weights)
         else:
@@ -82,10 +84,3 @@ def _evidence(
         del information  # before the next is made
         loglik = kernels.cox_loglik(risk, outcome.time, outcome.event, ties="breslow")
         yield float(loglik - (beta**2 @ (1 / (size * prior)) + spread) / 2)
-
-
-def _expected_events(risk: Floats, outcome: Outcome) -> Floats:
-    risk = risk - risk.mean()
-    times, hazard = kernels.baseline_hazard(risk, outcome.time, outcome.event)
-    reached = np.append(0.0, hazard)[np.searchsorted(times, outcome.time, "right")]
-    return as_floats(reached * np.exp(risk))

@@ -3,10 +3,11 @@
 from abc import abstractmethod
 from typing import Any
 
+import numpy as np
 from attrs import field, frozen
 from attrs import validators as must
 
-from lncsig_core import Cohort, Context, Fit, LinearModel, Model, Names
+from lncsig_core import Cohort, Context, Fit, Floats, LinearModel, Model, Names
 from lncsig_sksurv.trees import Trees
 
 COUNT = [must.ge(1), must.le(100_000)]
@@ -25,11 +26,14 @@ class Adapter(Fit):
     @abstractmethod
     def model(self, fitted: Any, features: Names) -> Model: ...
 
+    def times(self, cohort: Cohort) -> Floats:
+        return cohort.time
+
     def fit(self, cohort: Cohort, context: Context) -> Model:
         from sksurv.util import Surv
 
         estimator = self.estimator(int(context.rng.integers(2**31)))
-        outcome = Surv.from_arrays(cohort.event, cohort.time)
+        outcome = Surv.from_arrays(cohort.event, self.times(cohort))
         return self.model(estimator.fit(cohort.values.copy(), outcome), cohort.genes)
 
 
@@ -45,6 +49,11 @@ class Forest(Adapter):
     citation = "Ishwaran, Kogalur, Blackstone and Lauer 2008, Ann Appl Stat 2:841"
     trees: int = field(default=200, validator=COUNT)
     min_leaf: int = field(default=10, validator=COUNT)
+
+    def times(self, cohort: Cohort) -> Floats:
+        """Each split visits every distinct time, though only those of events change a risk set."""
+        kept = np.append(cohort.time.min(), np.unique(cohort.time[cohort.event]))
+        return kept[np.searchsorted(kept, cohort.time, "right") - 1]
 
     def estimator(self, seed: int) -> Any:
         from sksurv.ensemble import RandomSurvivalForest
@@ -77,9 +86,9 @@ class Boosting(Adapter):
     features: float = field(default=0.3, validator=SHARE)
 
     def estimator(self, seed: int) -> Any:
-        from sksurv.ensemble import GradientBoostingSurvivalAnalysis
+        from lncsig_sksurv.boosting import CoxBoosting
 
-        return GradientBoostingSurvivalAnalysis(
+        return CoxBoosting(
             n_estimators=self.trees,
             learning_rate=self.rate,
             max_depth=self.depth,

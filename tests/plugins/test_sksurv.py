@@ -33,6 +33,24 @@ def test_the_plain_model_predicts_as_the_learner_does(name):
     np.testing.assert_allclose(model(fresh), learner.predict(fresh.values.copy()), atol=1e-9)
 
 
+def test_boosting_of_many_patients_keeps_the_loss_and_the_trees(monkeypatch):
+    from sksurv.ensemble import GradientBoostingSurvivalAnalysis
+
+    from lncsig_sksurv import boosting
+
+    monkeypatch.setattr(boosting, "MANY_PATIENTS", 0)
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(300, 1))  # one gene, so that no two splits tie
+    y = Surv.from_arrays(rng.random(300) < 0.6, np.ceil(9 * rng.exponential(np.exp(-x[:, 0]))))
+    ours, theirs = (
+        learner(n_estimators=10, subsample=0.5, random_state=1).fit(x, y)
+        for learner in (boosting.CoxBoosting, GradientBoostingSurvivalAnalysis)
+    )
+    assert isinstance(ours._loss, boosting.SortedCoxLoss)
+    np.testing.assert_allclose(ours.train_score_, theirs.train_score_)
+    np.testing.assert_allclose(ours.predict(x), theirs.predict(x), atol=1e-9)
+
+
 def test_learners_find_signal_alike_in_one_process_or_two(tmp_path):
     methods = {name: QUICK | {"fit": {name: settings}} for name, settings in LEARNERS.items()}
     assert (resampled_c(run(methods, out=tmp_path / "1", jobs=1)) > 0.65).all()
