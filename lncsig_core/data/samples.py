@@ -1,18 +1,20 @@
 """What is known of patients at diagnosis."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, evolve, field, fields, frozen
 
-from lncsig_core.data.arrays import Bools, Floats, Names, Positions, as_names
+from lncsig_core.data.arrays import Bools, Floats, Ints, Names, Positions, as_names
 from lncsig_core.data.matrix import Matrix, Scale
 from lncsig_core.errors import InputError, unknown
 
 Covariates: TypeAlias = bool | tuple[str, ...]  # all of the spec's, none, or those named
 PATIENT_LAYERS = ("mrna", "cnv", "protein")
+LARGE = 2**23  # cells, past which a spare copy of the expression matters
+BLOCKS = 16
 
 
 @frozen(eq=False)
@@ -79,11 +81,31 @@ class Samples:
             design={name: columns.take(rows) for name, columns in self._design.items()},
         )
 
+    @property
+    def large(self) -> bool:
+        return self.values.size > LARGE
+
+    def blocks(self, rows: Ints | None = None) -> Iterator["Samples"]:
+        """The patients, or these rows, in turn: at once, or in copied parts if they are `large`."""
+        if not self.large:
+            return iter([self if rows is None else self.take(rows)])
+        rows = np.arange(len(self)) if rows is None else rows
+        return map(self.take, np.array_split(rows, max(min(BLOCKS, len(rows)), 1)))
+
+    def differs_only_in_expression(self, other: "Samples") -> bool:
+        """Or in library size, which belongs to it."""
+        rest = {each.name for each in fields(Samples)} - {"expression", "library_size"}
+        return all(getattr(self, name) is getattr(other, name) for name in rest)
+
     def keep(self, columns: Positions) -> "Samples":
         return evolve(self, expression=self.expression.keep(columns))
 
     def select(self, genes: Iterable[str]) -> "Samples":
         return evolve(self, expression=self.expression.select(genes))
+
+    def narrowed(self, genes: Names) -> "Samples":
+        """At least these genes: only these if they are few, since selecting many means a copy."""
+        return self.select(genes) if 4 * len(genes) < len(self.genes) else self
 
     def with_values(
         self, values: Floats, *, scale: Scale | None = None, genes: Iterable[str] | None = None
@@ -97,9 +119,7 @@ class Samples:
 
     def layer(self, name: str, genes: Iterable[str] | None = None) -> Matrix:
         """These patients' rows of a layer, in their order; `normal` adds the unmatched normals."""
-        if name not in self._layers:
-            raise InputError(f"the {name} layer is needed and was not given")
-        whole = self._layers[name] if genes is None else self._layers[name].select(genes)
+        whole = self._whole(name) if genes is None else self._whole(name).select(genes)
         rows = whole.samples.get_indexer(self.ids)
         rows = rows[rows >= 0]
         if name == "normal":
@@ -107,7 +127,12 @@ class Samples:
         return whole if np.array_equal(rows, np.arange(len(whole.samples))) else whole.take(rows)
 
     def layer_genes(self, name: str) -> Names:
-        return self._layers[name].genes
+        return self._whole(name).genes
+
+    def _whole(self, name: str) -> Matrix:
+        if name not in self._layers:
+            raise InputError(f"the {name} layer is needed and was not given")
+        return self._layers[name]
 
     def covered_by(self, needs: Iterable[str]) -> Bools:
         """Which patients have every layer in `needs` that is measured patient by patient."""

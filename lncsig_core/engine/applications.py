@@ -37,7 +37,8 @@ def application(
         whole = dataset.cohort.samples
         if isinstance(spec.methods[method].method.fit, Saved):
             whole = signature.prepared(whole)[0]
-        features = signature.features(whole.take(scored.rows), align=scored.aligned and whole)
+        chosen = whole if len(scored.rows) == len(whole) else whole.take(scored.rows)
+        features = signature.features(chosen, align=scored.aligned and whole)
     codings = learn_codings(study.train.cohort.samples)
     return Application(
         method=method,

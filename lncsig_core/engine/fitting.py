@@ -136,7 +136,7 @@ def _score(
         samples, align = signature.prepared(samples, inputs.overrides[cohort])
     chosen = samples
     if len(rows) < len(samples):
-        chosen = signature.named(samples).select(signature.genes).take(rows)
+        chosen = signature.named(samples).narrowed(signature.genes).take(rows)
     return Scored(rows, signature.score(chosen, align=align and samples), align)
 
 

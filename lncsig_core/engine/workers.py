@@ -19,6 +19,7 @@ Done: TypeAlias = tuple[tuple[int, ...], dict[str, Fitted | str]]  # a split's i
 
 ATTEMPTS = 10
 LARGE_MATRIX = 2**28
+COPIES = 1.5  # that a fit holds: its features, and a draw of them or their inner products
 SPARE_MEMORY = 600 * 2**20  # of a gigabyte, what Python and its libraries leave
 
 
@@ -114,8 +115,8 @@ class Workers:
 
 
 def _affordable(matrix: int) -> int:
-    """A fit holds up to two copies of the matrix; all together stay under four and a gigabyte."""
-    return max((3 * matrix + SPARE_MEMORY) // (2 * matrix), 1) if matrix > LARGE_MATRIX else 2**16
+    """How many fits stay, with the matrix itself, under four times its size and a gigabyte."""
+    return int((3 * matrix + SPARE_MEMORY) / (COPIES * matrix)) if matrix > LARGE_MATRIX else 2**16
 
 
 def _in_parallel(

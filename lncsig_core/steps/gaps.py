@@ -1,14 +1,13 @@
 """Gaps in expression and covariates, filled from the training patients."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from attrs import evolve, field, frozen, validators
 
-from lncsig_core.data.arrays import Floats, as_floats, by_column
+from lncsig_core.data.arrays import Floats, as_floats, by_column, moments
 from lncsig_core.data.matrix import Matrix
 from lncsig_core.data.samples import Covariates, Samples
 from lncsig_core.errors import InputError
@@ -51,11 +50,12 @@ class Impute(Transform):
             share = f"{self.max_missing:.0%}"
             context.note(f"dropped {(~kept).sum():,} genes that over {share} of patients lack")
         context.log("gene", samples.genes[kept & (missing > 0)], "imputed", f"training {self.fill}")
-        return self.fills(samples.keep(kept))
+        return self.fills(samples).restrict(samples.genes[kept])
 
     def fills(self, samples: Samples) -> Fill:
-        statistic = _medians if self.fill == "median" else partial(np.nanmean, axis=0)
-        return Fill(samples.genes, by_column(statistic, samples.values))
+        if self.fill == "mean":
+            return Fill(samples.genes, moments(samples.values)[0])
+        return Fill(samples.genes, by_column(_medians, samples.values))
 
 
 def _medians(values: Floats) -> Floats:

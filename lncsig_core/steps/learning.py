@@ -11,8 +11,10 @@ from attrs import Factory, define, evolve, frozen
 from lncsig_core.data.arrays import Floats, Ints, Names
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.matrix import Scale
+from lncsig_core.data.samples import Samples
 from lncsig_core.errors import InputError
 from lncsig_core.steps.alignment import Alignment
+from lncsig_core.steps.blockwise import Scratch
 from lncsig_core.steps.context import Context, Record
 from lncsig_core.steps.curves import Baseline
 from lncsig_core.steps.fit import EMPTY, Fit, Model
@@ -53,6 +55,9 @@ class Stage:
     model: Model = EMPTY
     records: tuple[Record, ...] = ()
 
+    def with_samples(self, samples: Samples) -> "Stage":
+        return evolve(self, cohort=self.cohort.with_samples(samples))
+
 
 @frozen(eq=False)
 class Trained:
@@ -87,25 +92,42 @@ class Learner:
         steps, prefixes = method.steps[:-1], _prefixes(method)
         self._wanted.subtract(prefixes)
         done = max((len(prefix) for prefix in prefixes if prefix in self._stages), default=0)
-        stage = self._stages[prefixes[done - 1]] if done else self._start()
-        for position in range(done, len(steps)):
-            with blaming(steps[position]):
-                stage = _advance(stage, steps[position], self._context(steps[: position + 1]))
-            # Hold a stage only where a later method branches off from this one.
-            onward = self._wanted[prefixes[position + 1]] if position + 1 < len(steps) else 0
-            if self._wanted[prefixes[position]] > max(onward, 0):
+        scratch = Scratch()
+        stage = self._stages[prefixes[done - 1]] if done else self._start(scratch)
+        for position, step in list(enumerate(steps))[done:]:
+            context = self._context(steps[: position + 1])
+            if context.record is not None:
+                stage = evolve(stage, records=(*stage.records, context.record))
+            with blaming(step):
+                if not isinstance(step, Transform):
+                    scratch = Scratch()  # so that the features go when a screen has done with them
+                    stage = _selected(stage, step, context)
+                elif (mapping := step.learn(stage.cohort.samples, context)) is not None:
+                    stage = stage.with_samples(scratch.reclaimed(stage.cohort.samples))
+                    stage = _transformed(stage, step, mapping, context, scratch)
+            if self._worth_holding(method, position, stage):
                 self._stages[prefixes[position]] = stage
         self._stages = {key: held for key, held in self._stages.items() if self._wanted[key] > 0}
         return self._finish(method, stage)
+
+    def _worth_holding(self, method: Method, position: int, stage: Stage) -> bool:
+        """Where a later method branches off, unless that means two copies of a large matrix."""
+        if stage.cohort.samples.large and position + 1 < len(method.transform):
+            return False
+        here, onward = (self._wanted[method.keys[: position + more]] for more in (1, 2))
+        return here > max(onward, 0)
 
     def _training(self, genes: Names) -> Cohort:
         cohort = self.cohort.select(genes)
         return cohort if self.rows is None else cohort.take(self.rows)
 
-    def _start(self) -> Stage:
-        genes = self.cohort.genes
-        cohort = self._training(genes if genes.is_monotonic_increasing else genes.sort_values())
-        return Stage(cohort.with_samples(coded(cohort.samples, learn_codings(cohort.samples))))
+    def _start(self, scratch: Scratch) -> Stage:
+        samples, outcome = self.cohort.samples, self.cohort.outcome
+        if self.rows is not None or not samples.genes.is_monotonic_increasing:
+            samples = scratch.mapped(samples, _by_name, self.rows)
+        outcome = outcome if self.rows is None else outcome.take(self.rows)
+        samples = coded(samples, learn_codings(samples))
+        return Stage(evolve(self.cohort, samples=samples, outcome=outcome))
 
     def _context(self, steps: Sequence[Step]) -> Context:
         # Parameters and other steps stay out of the identity, so that like steps in rival
@@ -147,7 +169,7 @@ class Learner:
 
     def _gaps(self, method: Method, genes: Names) -> Mapping:
         """A fold's signature scores only this cohort, and needs no fills if that has no gaps."""
-        if self.final or np.isnan(self.cohort.samples.select(genes).values.sum()):
+        if self.final or np.isnan(self.cohort.samples.narrowed(genes).values.sum()):
             return method.impute.fills(self._training(genes).samples)
         return Keep(genes)
 
@@ -181,32 +203,32 @@ def _prefixes(method: Method) -> list[tuple[str, ...]]:
     return [keys[: length + 1] for length in range(len(keys))]
 
 
-def _advance(stage: Stage, step: Step, context: Context) -> Stage:
-    cohort = stage.cohort
-    if context.record is not None:
-        stage = evolve(stage, records=(*stage.records, context.record))
+def _by_name(samples: Samples) -> Samples:
+    genes = samples.genes
+    return samples if genes.is_monotonic_increasing else samples.keep(genes.argsort())
+
+
+def _selected(stage: Stage, step: Step, context: Context) -> Stage:
     if isinstance(step, Screen):
-        return evolve(stage, cohort=step(cohort, context))
-    if isinstance(step, Fit):
-        model = step(cohort, context)
-        return evolve(stage, cohort=cohort.select(model.features), model=model)
-    assert isinstance(step, Transform)
-    mapping = step.learn(cohort.samples, context)
-    if mapping is None:
-        return stage
-    samples = mapping(cohort.samples)
+        return evolve(stage, cohort=step(stage.cohort, context))
+    assert isinstance(step, Fit)
+    model = step(stage.cohort, context)
+    return evolve(stage, cohort=stage.cohort.select(model.features), model=model)
+
+
+def _transformed(
+    stage: Stage, step: Transform, mapping: Mapping, context: Context, scratch: Scratch
+) -> Stage:
+    genes = stage.cohort.genes
+    samples = scratch.mapped(stage.cohort.samples, lambda some: _by_name(mapping(some)))
     if not len(samples.genes) and samples.scale != "calls":  # to call nothing is a result
-        raise InputError(f"none of the {len(cohort.genes):,} genes is left")
+        raise InputError(f"none of the {len(genes):,} genes is left")
     if not np.isfinite(samples.values.sum()):
         raise ValueError("it gave NaN or infinite values")
     if context.recording and isinstance(mapping, Keep | Fill):
-        dropped = cohort.genes.difference(samples.genes, sort=False)
-        context.log("gene", dropped, "dropped", step.describe())
-    if not samples.genes.is_monotonic_increasing:
-        samples = samples.keep(samples.genes.argsort())
+        context.log("gene", genes.difference(samples.genes, sort=False), "dropped", step.describe())
     return evolve(
-        stage,
-        cohort=cohort.with_samples(samples),
+        stage.with_samples(samples),
         mappings=(*stage.mappings, mapping),
         scales=(*stage.scales, samples.scale),
     )

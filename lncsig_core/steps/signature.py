@@ -1,6 +1,7 @@
 """What a method learns: everything needed to score a new patient."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,6 +12,7 @@ from lncsig_core.data.samples import Samples
 from lncsig_core.data.scale import converted
 from lncsig_core.errors import InputError, some
 from lncsig_core.steps.alignment import Alignment
+from lncsig_core.steps.blockwise import Scratch
 from lncsig_core.steps.curves import Baseline, Curves
 from lncsig_core.steps.fit import Model
 from lncsig_core.steps.gaps import Coding, coded
@@ -30,10 +32,11 @@ class Scores:
     curves: Curves
 
 
-def transformed(samples: Samples, mappings: Iterable[Mapping]) -> Samples:
-    for mapping in mappings:
-        samples = mapping(samples)
-    return samples
+def transformed(samples: Samples, mappings: Sequence[Mapping]) -> Samples:
+    if not mappings:
+        return samples
+    samples = samples.narrowed(mappings[0].genes)
+    return Scratch().mapped(samples, lambda some: reduce(lambda s, m: m(s), mappings, some))
 
 
 def checked_score(model: Model, features: Samples) -> Floats:

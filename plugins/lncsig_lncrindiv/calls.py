@@ -140,6 +140,7 @@ class Caller(Transform):
     def learn(self, samples: Samples, context: Context) -> Calls:
         calls = self.calls(Tissues.of(samples, self.detected, context), context)
         if context.recording:
-            table = calls.signed(samples.expression).to_frame().astype(np.int8).sort_index()
+            parts = (calls.signed(block.expression).to_frame() for block in samples.blocks())
+            table = pd.concat([part.astype(np.int8) for part in parts], axis=1).sort_index()
             context.table(table.reset_index(allow_duplicates=True), "calls")
         return calls

@@ -46,11 +46,11 @@ class LncRIndiv(Caller):
     def calls(self, tissues: Tissues, context: Context) -> Pairs:
         from lncsig_lncrindiv import loops
 
-        normal, tumour = Ranks.of(tissues.normal.values), Ranks.of(tissues.tumour.values)
+        normal, tumour = tissues.ranks()
         reversals = self.reversals(tissues, normal, tumour)
         change, spread = self._movement(tissues, normal, tumour)
         steadiest = np.argsort(spread, kind="stable")
-        names, sides, counts = tissues.tumour.genes.to_numpy(), [], []
+        names, sides, counts = tissues.normal.genes.to_numpy(), [], []
         factorials = log_factorials(len(normal.lowest) + len(tumour.lowest))
         bounds = self.fewest(tissues), reversals.least, reversals.limit
         for sign in (1, -1):
@@ -94,8 +94,8 @@ def _report(
     context.table(table.sort_values("gene", kind="stable"))
     summary = {
         "normals": len(tissues.normal.samples),
-        "tumours": len(tissues.tumour.samples),
-        "genes": len(tissues.tumour.genes),
+        "tumours": len(tissues.whole.samples),
+        "genes": len(tissues.normal.genes),
         "stable_pairs": reversals.pairs[reversals.order != 0].sum(),
         "reversal_pairs": reversals.pairs[reversals.reversed].sum(),
         "up_genes": len(pairs.above),

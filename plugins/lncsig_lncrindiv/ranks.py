@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from lncsig_core import Bools, Context, Floats, Impute, InputError, Matrix, Samples
+from lncsig_core import Context, Floats, Impute, InputError, Ints, Matrix, Samples
 
 Compact: TypeAlias = NDArray[Any]  # samples by genes, in the narrowest type that holds a rank
 
@@ -22,14 +22,17 @@ class Ranks:
     highest: Compact
 
     @classmethod
-    def of(cls, values: Floats) -> "Ranks":
+    def of(cls, values: Floats, columns: Ints | None = None) -> "Ranks":
+        """Among these columns, or all."""
         from lncsig_lncrindiv import loops
 
-        dtype = np.int16 if values.shape[1] < 2**15 else np.int32  # signed ones compare quickest
-        lowest, highest = np.empty((2, *values.shape), dtype=dtype)
+        columns = np.arange(values.shape[1]) if columns is None else columns
+        # Narrow types compare quickest, and signed ones before unsigned.
+        dtype = next(t for t in (np.int16, np.uint16, np.int32) if len(columns) <= np.iinfo(t).max)
+        lowest, highest = np.empty((2, len(values), len(columns)), dtype=dtype)
         for first in range(0, len(values), 32):
             rows = slice(first, first + 32)
-            block = np.array(values[rows], order="C")
+            block = values[rows].take(columns, axis=1)
             loops.tie_ranges(block, block.argsort(axis=1), lowest[rows], highest[rows])
         return cls(lowest, highest)
 
@@ -51,10 +54,20 @@ class Ranks:
 
 @frozen(eq=False)
 class Tissues:
-    """Tumours and normals on the same genes, without gaps."""
+    """Tumours and normals without gaps. The normals' genes count; `whole` may have more."""
 
-    tumour: Matrix
+    whole: Matrix
     normal: Matrix
+
+    @property
+    def tumour(self) -> Matrix:
+        """The tumours on the normals' genes, which may take a copy."""
+        return self.whole.select(self.normal.genes)
+
+    def ranks(self) -> tuple[Ranks, Ranks]:
+        """Of the normals and of the tumours."""
+        columns = self.whole.genes.get_indexer(self.normal.genes)
+        return Ranks.of(self.normal.values), Ranks.of(self.whole.values, columns)
 
     @classmethod
     def of(cls, samples: Samples, detected: float, context: Context) -> "Tissues":
@@ -67,21 +80,22 @@ class Tissues:
         context.log("gene", samples.genes.difference(genes), "dropped", "not measured in normals")
         if len(genes) < 2:
             raise InputError("tumours and normals share fewer than two genes")
-        tumour, normal = tumour.select(genes), measured.select(genes)
-        absent = _undetected(tumour.values).sum(axis=0) + _undetected(normal.values).sum(axis=0)
+        normal = measured.select(genes)
+        blocks = (block.select(genes).values for block in Samples(tumour).blocks())
+        absent = sum((_undetected(block) for block in blocks), _undetected(normal.values))
         kept = 1 - absent / (len(tumour.samples) + len(normal.samples)) >= detected - 1e-12
         reason = f"detected in under {detected:.0%} of tumours and normals"
         context.log("gene", genes[~kept], "dropped", reason)
         if kept.sum() < 2:
             raise InputError(f"all genes but {kept.sum()} are {reason}; lower `detected`")
-        return cls(tumour.keep(kept), normal.keep(kept))
+        return cls(tumour, normal.keep(kept))
 
     def select(self, genes: Any) -> "Tissues":
-        return Tissues(self.tumour.select(genes), self.normal.select(genes))
+        return Tissues(self.whole, self.normal.select(genes))
 
     def with_tumours(self, values: Floats) -> "Tissues":
         """Altered copies of the normals in place of the tumours."""
-        return evolve(self, tumour=evolve(self.normal, values=values))
+        return evolve(self, whole=evolve(self.normal, values=values))
 
 
 def require_rankable(samples: Samples, normal: Matrix | None = None) -> None:
@@ -102,8 +116,8 @@ def _filled(matrix: Matrix) -> Matrix:
     return matrix if fill is None else fill(Samples(matrix)).expression
 
 
-def _undetected(values: Floats) -> Bools:
-    """Zeros, on any scale: the values that tie for their sample's lowest."""
+def _undetected(values: Floats) -> Ints:
+    """Each gene's zeros, on any scale: the values that tie for their sample's lowest."""
     lowest = values == values.min(axis=1, keepdims=True)
     lowest[lowest.sum(axis=1) < 2] = False
-    return np.asarray(lowest)
+    return np.asarray(lowest.sum(axis=0))

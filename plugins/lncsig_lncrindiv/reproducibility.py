@@ -11,7 +11,7 @@ from attrs import validators as must
 from lncsig_core import Analyse, Application, Context, InputError, Ints, Samples, Table
 from lncsig_lncrindiv.calls import CITATION, calls_of
 from lncsig_lncrindiv.lncrindiv import LncRIndiv
-from lncsig_lncrindiv.ranks import Ranks, Tissues
+from lncsig_lncrindiv.ranks import Tissues
 from lncsig_lncrindiv.reversals import table_blocks
 
 CAPTION = (
@@ -93,7 +93,7 @@ class PairReproducibility(Analyse):
 
 def _states(caller: LncRIndiv, tissues: Tissues) -> Iterator[Ints]:
     """Block by block, each pair's stable order (1, -1 or 0), doubled for a reversal pair."""
-    normal, tumour = Ranks.of(tissues.normal.values), Ranks.of(tissues.tumour.values)
+    normal, tumour = tissues.ranks()
     found = caller.reversals(tissues, normal, tumour)
     known, state = pd.Index(found.words), np.append(found.order * (1 + found.reversed), 0)
     for block in table_blocks(normal.lowest, tumour.lowest, 0):

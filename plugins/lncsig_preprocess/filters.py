@@ -1,5 +1,6 @@
 """Filters that drop genes by their expression in the training samples."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -9,15 +10,21 @@ from attrs import validators as must
 from lncsig_core import Context, Floats, Keep, Mapping, Samples, Transform, best, to_cpm, to_log2
 
 
-def _levels(samples: Samples, context: Context) -> Floats | None:
-    """Expression in linear units (CPM for counts), if it can be had."""
-    if samples.scale == "log2":
-        # Values that start at zero or above are log2(x + 1).
-        return np.exp2(samples.values) - float(samples.values.min() >= 0)
-    if samples.scale in ("counts", "linear"):
-        return (to_cpm(samples) if samples.scale == "counts" else samples).values
-    context.note(f"skipped, since {samples.scale} values have no expression level")
-    return None
+def _levels(samples: Samples) -> Iterator[Floats]:
+    """Expression in linear units (CPM for counts), some patients at a time."""
+    # Values that start at zero or above are log2(x + 1).
+    added = float(samples.scale == "log2" and samples.values.min() >= 0)
+    for block in samples.blocks():
+        if samples.scale == "log2":
+            yield np.exp2(block.values) - added
+        else:
+            yield (to_cpm(block) if samples.scale == "counts" else block).values
+
+
+def _has_levels(samples: Samples, context: Context) -> bool:
+    if not (known := samples.scale in ("counts", "linear", "log2")):
+        context.note(f"skipped, since {samples.scale} values have no expression level")
+    return known
 
 
 @frozen
@@ -35,14 +42,14 @@ class Detected(Transform):
     samples: int | None = field(default=None, validator=must.optional(must.ge(1)))
 
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
-        if not self.above and samples.scale in ("counts", "linear", "log2"):
-            # On a log scale, zero is the matrix's lowest value, whatever was added to it.
-            detected = samples.values > (samples.values.min() if samples.scale == "log2" else 0)
-        elif (levels := _levels(samples, context)) is not None:
-            detected = levels > self.above
-        else:
+        if not _has_levels(samples, context):
             return None
-        count = detected.sum(axis=0)
+        if self.above:
+            count = np.sum([(some > self.above).sum(axis=0) for some in _levels(samples)], axis=0)
+        else:
+            # On a log scale, zero is the matrix's lowest value, whatever was added to it.
+            zero = samples.values.min() if samples.scale == "log2" else 0
+            count = (samples.values > zero).sum(axis=0)
         kept = count >= self.samples if self.samples else count > self.share * len(samples)
         return Keep(samples.genes[kept])
 
@@ -60,14 +67,19 @@ class Expressed(Transform):
     statistic: Literal["median", "mean"] = "median"
 
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
-        if (levels := _levels(samples, context)) is None:
+        if not _has_levels(samples, context):
             return None
         if self.statistic == "mean":
-            return Keep(samples.genes[levels.mean(axis=0) >= self.minimum])
+            total = np.sum([some.sum(axis=0) for some in _levels(samples)], axis=0)
+            return Keep(samples.genes[total / len(samples) >= self.minimum])
         # Counting settles every gene but those split exactly in half, and needs no sort.
-        twice = 2 * (levels >= self.minimum).sum(axis=0)
+        twice = 2 * np.sum(
+            [(some >= self.minimum).sum(axis=0) for some in _levels(samples)], axis=0
+        )
         kept, close = twice > len(samples), twice == len(samples)
-        kept[close] = np.median(levels[:, close], axis=0) >= self.minimum
+        if close.any():
+            levels = np.vstack([some[:, close] for some in _levels(samples)])
+            kept[close] = np.median(levels, axis=0) >= self.minimum
         return Keep(samples.genes[kept])
 
 
@@ -84,5 +96,7 @@ class Variable(Transform):
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
         kept = np.ptp(samples.values, axis=0) > 0
         if self.top:
-            kept &= best(to_log2(samples).values.var(axis=0), self.top)
+            parts = np.array_split(np.arange(len(kept)), 16 if samples.large else 1)
+            variance = [to_log2(samples.keep(part)).values.var(axis=0) for part in parts]
+            kept &= best(np.concatenate(variance), self.top)
         return Keep(samples.genes[kept])

@@ -1,6 +1,8 @@
 """The trimmed mean of M values, against a reference that training fixes."""
 
 import warnings
+from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -61,17 +63,23 @@ def _sizes(samples: Samples) -> Floats:
     return samples.library_size
 
 
-def _reference_row(counts: Floats, sizes: Floats) -> int:
+def _all_counts(samples: Samples) -> Iterator[Floats]:
+    """Each patient's counts of every gene in the file."""
+    for block in samples.blocks():
+        yield from block.layer("all_genes").values
+
+
+def _reference_row(samples: Samples) -> int:
     """The sample with the most typical upper quartile, or the deepest if most quartiles are 0."""
-    seen = np.flatnonzero((counts > 0).any(axis=0))
+    seen = np.flatnonzero(reduce(np.logical_or, (row > 0 for row in _all_counts(samples))))
     if not len(seen):
         raise InputError("every count is zero")
     position = 0.75 * (len(seen) - 1)
-    ordered = (np.sort(np.fmax(row[seen], 0)) for row in counts)
+    ordered = (np.sort(np.fmax(row[seen], 0)) for row in _all_counts(samples))
     ends = np.array([row[[int(position), int(np.ceil(position))]] for row in ordered])
-    quartile = (ends[:, 0] + position % 1 * (ends[:, 1] - ends[:, 0])) / sizes
+    quartile = (ends[:, 0] + position % 1 * (ends[:, 1] - ends[:, 0])) / _sizes(samples)
     if np.median(quartile) == 0:
-        return int(np.argmax([np.sqrt(np.fmax(row, 0)).sum() for row in counts]))
+        return int(np.argmax([np.sqrt(np.fmax(row, 0)).sum() for row in _all_counts(samples)]))
     return int(np.abs(quartile - quartile.mean()).argmin())
 
 
@@ -100,14 +108,16 @@ class TmmReference(Mapping):
         return to_cpm(scaled)
 
     def factors(self, samples: Samples) -> Floats:
-        layer = samples.layer("all_genes")
-        columns = layer.genes.get_indexer(self.reference_genes)
+        genes = samples.layer_genes("all_genes")
+        columns = genes.get_indexer(self.reference_genes)
         renamed = [samples.aliases.get(gene) for gene in self.reference_genes[columns < 0]]
-        columns[columns < 0] = layer.genes.get_indexer(renamed)
+        columns[columns < 0] = genes.get_indexer(renamed)
         absent, factors = np.flatnonzero(columns < 0), np.empty(len(samples))
         fewest, poorest = np.ones(len(columns), dtype=bool), ""
-        for row, size in enumerate(_sizes(samples)):
-            counts = layer.values[row].take(columns)
+        for row, (size, every) in enumerate(
+            zip(_sizes(samples), _all_counts(samples), strict=True)
+        ):
+            counts = every.take(columns)
             counts[absent] = np.nan
             if np.count_nonzero(known := ~np.isnan(counts)) < np.count_nonzero(fewest):
                 fewest, poorest = known, samples.ids[row]
@@ -149,10 +159,10 @@ class Tmm(Transform):
         if samples.scale != "counts":
             context.note(f"skipped, since the values are {samples.scale}, not counts")
             return None
-        layer, sizes = samples.layer("all_genes"), _sizes(samples)
-        row = _reference_row(layer.values, sizes)
-        seen = layer.values[row] > 0
-        genes, counts = layer.genes[seen], layer.values[row, seen]
+        row, sizes = _reference_row(samples), _sizes(samples)
+        reference = samples.take(np.array([row])).layer("all_genes")
+        seen = reference.values[0] > 0
+        genes, counts = reference.genes[seen], reference.values[0, seen]
         mapping = TmmReference(samples.genes, genes, counts, float(sizes[row]), self.coverage)
         factors = mapping.factors(samples)
         divisor = float(np.exp(np.log(factors).mean()))
