@@ -71,6 +71,10 @@ def _evidence(
     """
     scaled = evolve(genes, scale=genes.scale * np.sqrt(prior))
     gram = scaled.gram() if scaled.wide else None
+    if gram is not None and len(prior) > 4 * len(gram):
+        # The evidence depends on the genes only through `gram`, so its factor may stand for them.
+        factor = kernels.Triangle.factor(gram.copy(), 1e-12 * gram.trace()).values
+        genes, prior = kernels.Centred.of(factor, 1.0), np.ones(len(gram))
     for size in sizes:
         beta, risk = _posterior(genes, size * prior, covariates, outcome)
         expected = outcome.event - kernels.martingale_residuals(risk, outcome.time, outcome.event)

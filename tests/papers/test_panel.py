@@ -8,12 +8,12 @@ from scipy import stats
 
 import lncsig_core
 import support
-from lncsig_core import Cohort, Context, Matrix, Outcome, Samples
+from lncsig_core import Cohort, Context, Matrix, Outcome, Samples, kernels
 from lncsig_core.kernels import Centred
 from lncsig_panel.normal_scores import Knots, NormalScores
 from lncsig_panel.panel import Panel
 from lncsig_panel.student import NOISE_LEVEL, imitate
-from lncsig_panel.teacher import ridge_weights, strong_genes
+from lncsig_panel.teacher import _evidence, ridge_weights, strong_genes
 
 
 def samples_of(values):
@@ -104,6 +104,26 @@ def test_student_matches_exhaustive_forward_selection(patients):
         np.testing.assert_allclose(student.weights(size), solve(panel))
         share = solve(panel) @ target[panel] / (weights @ target)
         assert student.reproduced[size - 1] == pytest.approx(share)
+
+
+@pytest.mark.parametrize("count", [10, 60, 200])
+def test_evidence_is_the_same_from_any_genes_with_the_same_inner_products(count):
+    rng = np.random.default_rng(8)
+    genes, age = rng.normal(size=(30, 10)), rng.normal(size=(30, 1))
+    outcome = outcome_of(genes[:, 0] + age[:, 0], rng)
+    repeated = Centred.of(np.tile(genes, count // 10), 1.0)
+    found = [*_evidence(repeated, np.full(count, 1 / count), (1, 5), age, outcome)]
+    for size, evidence in zip((1, 5), found, strict=True):
+        fit = kernels.cox_ridge(
+            genes, outcome.time, outcome.event, None, covariates=age, penalty=10 / size / 30
+        )
+        risk = genes @ fit.beta + age @ fit.covariate_beta
+        at_risk = outcome.time[:, None] >= outcome.time[outcome.event]
+        expected = (at_risk * np.exp(risk)[:, None] / (np.exp(risk) @ at_risk)).sum(axis=1)
+        centred = genes - genes.mean(axis=0)
+        spread = np.linalg.slogdet(np.eye(10) + size / 10 * centred.T * expected @ centred)[1]
+        loglik = kernels.cox_loglik(risk, outcome.time, outcome.event)
+        assert evidence == pytest.approx(loglik - (fit.beta @ fit.beta * 10 / size + spread) / 2)
 
 
 def test_strong_genes_are_found_only_where_they_are_the_truth():
