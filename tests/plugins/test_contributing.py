@@ -97,10 +97,29 @@ def test_list_and_show():
     assert "Did you mean 'lasso'" in cli("show", "laso").stderr
 
 
-def test_browsing_loads_no_heavy_library():
+def listed(site, *kind):
+    """The output of `lncsig list` in a new process, and the libraries that it took."""
     code = (
-        "import sys; from lncsig_core.cli import main; main(['list'], standalone_mode=False); "
-        "print({'numba', 'scipy', 'sklearn', 'matplotlib'} & set(sys.modules))"
+        "import sys; from lncsig_core.cli import main; "
+        "main(['list', *sys.argv[1:]], standalone_mode=False); "
+        "print(*{'pandas', 'numba', 'scipy', 'sklearn', 'matplotlib'} & set(sys.modules))"
     )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout.endswith("set()\n")
+    environment = os.environ | dict.fromkeys(["PYTHONPATH", "HOME", "XDG_CACHE_HOME"], str(site))
+    command = [sys.executable, "-B", "-c", code, *kind]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    text, libraries = done.stdout[:-1].rsplit("\n", 1)
+    return text + done.stderr, libraries
+
+
+def test_list_is_light_and_remembered_until_a_plugin_changes(tmp_path):
+    first, libraries = listed(tmp_path)
+    assert libraries == "pandas"
+    assert listed(tmp_path) == (first, "")
+    assert listed(tmp_path, "fit") == (cli("list", "fit").stdout[:-1], "")
+    code = install(tmp_path, "mine")
+    assert "  mine " in listed(tmp_path)[0]
+    code.write_text(code.read_text().replace('name = "mine"', 'name = "renamed"'))
+    assert "  renamed " in listed(tmp_path)[0]
+    code.write_text("import no_such_library")
+    for _ in range(2):
+        assert "failed to load" in listed(tmp_path)[0]
