@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from lncsig_core.data.arrays import Floats, Ints, Names
+from lncsig_core.data.arrays import Floats, Ints, Names, moments
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.samples import Samples
 from lncsig_core.steps.context import Context
@@ -55,7 +55,7 @@ class Application:
         model = self.signature.model if self.signature else None
         members, which = self.members, "first"
         if isinstance(model, LinearModel) and self.features is not None:
-            pull = np.abs(model.weights) * self.features.values.std(axis=0)
+            pull = np.abs(model.weights) * moments(self.features.values)[1]
             members, which = model.features[np.argsort(-pull, kind="stable")], "heaviest-weighted"
         note = f"These are the {most} {which} of {len(members):,} members."
         return members[:most], note if len(members) > most else ""

@@ -1,5 +1,6 @@
 """The members' expression in two groups of samples."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,19 @@ from lncsig_biology.layers import (
     symbols,
 )
 from lncsig_biology.statistics import fdr, rank_sum_p
-from lncsig_core import Application, Chart, Context, Matrix, Table, p_text, shortened, some
+from lncsig_core import (
+    Application,
+    Chart,
+    Context,
+    Floats,
+    Matrix,
+    Names,
+    Samples,
+    Table,
+    p_text,
+    shortened,
+    some,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,30 +94,40 @@ def _draw(figure: "Figure", data: pd.DataFrame) -> None:
     figure.legend(loc="outside upper center", ncols=2)
 
 
-def _comparable(applied: Application, normal: Matrix) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Normals and tumours on one log scale.
+def _comparable(samples: Samples, normal: Matrix, genes: Names) -> list[pd.DataFrame]:
+    """Those of the genes that normals and tumours share, in each, on one log scale."""
+    if normal.scale != samples.scale:
+        raise NothingToShow(f"the normals are {normal.scale} and the tumours {samples.scale}.")
+    genes, tissues = genes.intersection(normal.genes, sort=False), (normal, samples.expression)
+    frames = [tissue.select(genes).to_frame().T for tissue in tissues]
+    if samples.scale == "counts":
+        sizes = _sizes(samples, normal)
+        frames = [frame.div(size, axis=0) for frame, size in zip(frames, sizes, strict=True)]
+    return [np.log2(f + 1) if samples.scale in ("counts", "linear") else f for f in frames]
+
+
+def _sizes(samples: Samples, normal: Matrix) -> list[Floats]:
+    """What the counts of the normals and of the tumours are divided by.
 
     Normals come with no library size, and a sum over lncRNAs follows a few abundant ones, so
     counts are scaled by their median ratio to the genes' geometric means.
     """
-    samples = applied.cohort.samples
-    if normal.scale != samples.scale:
-        raise NothingToShow(f"the normals are {normal.scale} and the tumours {samples.scale}.")
     shared = samples.genes.intersection(normal.genes, sort=False)
-    values = np.vstack([normal.select(shared).values, samples.select(shared).values])
-    if samples.scale == "counts":
-        logs = np.log(values[:, (values > 0).all(axis=0)])
-        if logs.shape[1] >= FEWEST_GENES:
-            size = np.exp(np.median(logs - logs.mean(axis=0), axis=1))
-        else:
-            size = np.maximum(np.nansum(values, axis=1), 1)
-        if samples.library_size is not None:
-            size *= np.median(samples.library_size / size[len(normal.samples) :]) / 1e6
-        values = values / size[:, None]
-    if samples.scale in ("counts", "linear"):
-        values = np.log2(values + 1)
-    normals, tumours = np.split(values, [len(normal.samples)])
-    return pd.DataFrame(normals, normal.samples, shared), pd.DataFrame(tumours, samples.ids, shared)
+
+    def blocks(genes: Names) -> Iterator[Floats]:
+        yield normal.select(genes).values
+        yield from (block.select(genes).values for block in samples.blocks())
+
+    seen = shared[np.all([(block > 0).all(axis=0) for block in blocks(shared)], axis=0)]
+    if len(seen) >= FEWEST_GENES:
+        total = np.sum([np.log(block).sum(axis=0) for block in blocks(seen)], axis=0)
+        typical = total / (len(normal.samples) + len(samples))
+        parts = [np.exp(np.median(np.log(block) - typical, axis=1)) for block in blocks(seen)]
+    else:
+        parts = [np.maximum(np.nansum(block, axis=1), 1) for block in blocks(shared)]
+    sizes = [parts[0], np.concatenate(parts[1:])]
+    unit = 1 if samples.library_size is None else np.median(samples.library_size / sizes[1]) / 1e6
+    return [size * unit for size in sizes]
 
 
 @frozen
@@ -124,7 +147,8 @@ class TumourNormal(OfMembers):
         from scipy.stats import wilcoxon
 
         members, note = member_expression(applied, self.most)
-        normal, tumour = _comparable(applied, applied.cohort.samples.layer("normal"))
+        samples = applied.cohort.samples
+        normal, tumour = _comparable(samples, samples.layer("normal"), members.columns)
         genes = members.columns.intersection(normal.dropna(axis=1, how="all").columns, sort=False)
         if len(lost := members.columns.difference(genes)):
             yield f"Not measured in the normals: {some(symbols(applied, lost))}."
@@ -133,7 +157,7 @@ class TumourNormal(OfMembers):
         title, groups = "Tumour against normal", {"normal": normal[genes], "tumour": tumour[genes]}
         counts = f"{len(tumour)} tumours and {len(normal)} normals"
         text = f"{counts}; P is from the rank-sum test. {note}".strip()
-        if applied.cohort.samples.scale == "standardized":
+        if samples.scale == "standardized":
             text += " This means nothing if normals and tumours were standardized apart."
         table, chart = _compared(applied, "tumour-normal", title, groups, text)
         changes = (tumour[genes] - normal[genes]).dropna(how="all")

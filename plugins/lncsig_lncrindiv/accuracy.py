@@ -94,17 +94,19 @@ class SpikeIn(CallCheck):
     def measure(self, samples: Samples, rng: np.random.Generator) -> pd.DataFrame:
         tissues = self.tissues(samples)
         learned = {name: step.calls(tissues, Context()) for name, step in self.labelled().items()}
-        real = next(iter(learned.values())).signed(tissues.tumour)
-        normal, direction = tissues.normal, np.sign(real.values.sum(axis=0))
+        first = next(iter(learned.values()))
+        parts = (first.signed(block.expression) for block in Samples(tissues.whole).blocks())
+        net: pd.Series = sum(part.to_frame().sum(axis=1) for part in parts)
+        normal, direction = tissues.normal, np.sign(net)
         if not direction.any():
             raise InputError("no gene is called in any tumour")
         truth = np.zeros(normal.values.shape)
         for sign in (1, -1):
-            for gene in rng.permutation(real.genes[direction == sign])[: self.genes]:
+            for gene in rng.permutation(net.index[direction == sign])[: self.genes]:
                 truth[rng.permutation(len(truth))[: self.samples], normal.genes.get_loc(gene)] = (
                     sign
                 )
-        planted, rows = truth[:, normal.genes.get_indexer(real.genes)], []
+        planted, rows = truth[:, normal.genes.get_indexer(net.index)], []
         for shift in self.shifts:
             change = shift * truth
             values = normal.values + change if normal.scale == "log2" else normal.values * 2**change
@@ -114,7 +116,7 @@ class SpikeIn(CallCheck):
                 made = (
                     calls.signed(spiked.tumour)
                     .to_frame()
-                    .reindex(real.genes, fill_value=0)
+                    .reindex(net.index, fill_value=0)
                     .to_numpy()
                     .T
                 )
@@ -156,16 +158,17 @@ class PairedConsistency(CallCheck):
 
     def measure(self, samples: Samples, rng: np.random.Generator) -> pd.DataFrame:
         """A row for each caller and patient with a matched normal."""
-        whole = self.tissues(samples)
-        matched = np.flatnonzero(samples.ids.isin(whole.normal.samples))
+        everyone = self.tissues(samples)
+        matched = np.flatnonzero(samples.ids.isin(everyone.normal.samples))
         if not len(matched):
             raise InputError("no tumour has a matched normal")
         tables = []
         for held in np.array_split(rng.permutation(matched), min(self.folds, len(matched))):
             others = np.setdiff1d(np.arange(len(samples)), held if self.folds > 1 else [])
-            training = Samples(whole.tumour).with_layers(normal=whole.normal).take(others)
-            tissues, tumour = Tissues.of(training, 0, Context()), whole.tumour.take(held)
-            normal = whole.normal.take(whole.normal.samples.get_indexer(tumour.samples))
+            training = Samples(everyone.whole).with_layers(normal=everyone.normal).take(others)
+            tissues = Tissues.of(training, 0, Context())
+            tumour = everyone.whole.take(held).select(everyone.normal.genes)
+            normal = everyone.normal.take(everyone.normal.samples.get_indexer(tumour.samples))
             change: Floats = Ranks.of(tumour.values).average - Ranks.of(normal.values).average
             for name, step in self.labelled().items():
                 calls = step.calls(tissues, Context()).signed(tumour)

@@ -73,7 +73,7 @@ class PairReproducibility(Analyse):
     def measure(self, first: Samples, second: Samples) -> pd.DataFrame:
         caller = LncRIndiv(stable=self.stable, fdr=self.fdr)
         both = [Tissues.of(samples, caller.detected, Context()) for samples in (first, second)]
-        genes = both[0].tumour.genes.intersection(both[1].tumour.genes)
+        genes = both[0].normal.genes.intersection(both[1].normal.genes)
         if len(genes) < 2:
             raise InputError("they share fewer than two detected genes")
         both = [tissues.select(genes) for tissues in both]
