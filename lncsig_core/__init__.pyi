@@ -17,6 +17,7 @@ from .data.arrays import moments as moments
 from .data.cohort import DAYS_PER_YEAR as DAYS_PER_YEAR
 from .data.cohort import Cohort as Cohort
 from .data.cohort import Outcome as Outcome
+from .data.ensembl import unversioned as unversioned
 from .data.matrix import Matrix as Matrix
 from .data.reader import Contents as Contents
 from .data.reader import File as File
@@ -35,7 +36,6 @@ from .errors import unknown as unknown
 from .inference.folds import harrell_c as harrell_c
 from .inference.folds import within_folds as within_folds
 from .kernels.types import Ties as Ties
-from .readers.genes.names import unversioned as unversioned
 from .readers.small_files import read_rows as read_rows
 from .readers.small_files import read_table as read_table
 from .readers.tables.cells import is_gap as is_gap

@@ -14,7 +14,6 @@ from lncsig_core.data.scale import to_log2
 from lncsig_core.engine.fitting import Scored
 from lncsig_core.engine.predictions import as_fold
 from lncsig_core.engine.splits import final_split
-from lncsig_core.registry.saved import Saved
 from lncsig_core.registry.signature_file import signature_text
 from lncsig_core.simulation.cohort import draw_cohort
 from lncsig_core.simulation.genome import Genome
@@ -123,7 +122,7 @@ class Case:
         if isinstance(step, Screen):
             return [pd.DataFrame({"gene": sorted(step(cohort, context).genes)})]
         if isinstance(step, Fit):
-            return step.signature() if isinstance(step, Saved) else step(cohort, context)
+            return step.ready_made or step(cohort, context)
         signature = Learner(cohort).learn(Method(fit=_Harmful())).signature
         scores, final = signature.score(cohort.samples), final_split(cohort.outcome)
         if isinstance(step, Stratify):

@@ -12,8 +12,8 @@ from lncsig_core import kernels
 from lncsig_core.conformance.cases import HARMFUL, Case, Watched, applied
 from lncsig_core.data.cohort import Outcome
 from lncsig_core.engine.fingerprint import digest
-from lncsig_core.registry.saved import Saved
 from lncsig_core.steps.context import Record, stream
+from lncsig_core.steps.fit import Fit
 from lncsig_core.steps.learned import Learned
 from lncsig_core.steps.serial import decode, encode
 from lncsig_core.steps.step import Step
@@ -151,5 +151,5 @@ def copes_with_ties(case: Case) -> None:
 @check("screen", "fit")
 def copes_with_an_empty_screen(case: Case) -> None:
     """No feature, or just one. A saved signature follows no screen."""
-    for count in () if isinstance(case.step, Saved) else (0, 1):
+    for count in () if isinstance(case.step, Fit) and case.step.ready_made else (0, 1):
         _require_finite(evolve(case, cohort=case.cohort.keep(np.arange(count))))

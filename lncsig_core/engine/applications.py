@@ -9,7 +9,6 @@ from lncsig_core.data.arrays import Ints
 from lncsig_core.data.cohort import Dataset
 from lncsig_core.engine.fitting import Fitted
 from lncsig_core.engine.study import Study
-from lncsig_core.registry.saved import Saved
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.analyse import Application
 from lncsig_core.steps.evaluate import Predictions
@@ -35,8 +34,8 @@ def application(
     signature = fitted.signature if fitted.exportable else None
     if signature:
         whole = dataset.cohort.samples
-        if isinstance(spec.methods[method].method.fit, Saved):
-            whole = signature.prepared(whole)[0]
+        if spec.methods[method].method.fit.ready_made:
+            whole = signature.prepared(whole, scored.aligned)[0]
         chosen = whole if len(scored.rows) == len(whole) else whole.take(scored.rows)
         features = signature.features(chosen, align=scored.aligned and whole)
     codings = learn_codings(study.train.cohort.samples)

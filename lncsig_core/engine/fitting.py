@@ -13,7 +13,6 @@ from lncsig_core.data.ledger import Entry
 from lncsig_core.data.samples import Samples
 from lncsig_core.engine.splits import Split
 from lncsig_core.errors import InputError
-from lncsig_core.registry.saved import Saved
 from lncsig_core.steps.context import Record
 from lncsig_core.steps.learning import Learner, Trained, blaming
 from lncsig_core.steps.method import Method
@@ -96,8 +95,8 @@ def fit_split(
 
 def _fit(inputs: Inputs, learner: Learner, method: Method, samples: Samples, test: Ints) -> Fitted:
     started, cohort = time.perf_counter(), inputs.train.name
-    if isinstance(method.fit, Saved):
-        signature, records = method.fit.signature(), tuple(Record() for _ in method.steps)
+    if signature := method.fit.ready_made:
+        records = tuple(Record() for _ in method.steps)
         everyone = np.flatnonzero(samples.covered_by(signature.needs))
         score = _score(inputs, method, signature, cohort, samples, everyone).scores.score
         trained = Trained(signature, score, records)
@@ -132,7 +131,7 @@ def _score(
 ) -> Scored:
     """Score some of a cohort's samples. Alignment is judged by, and learned from, all of them."""
     align = cohort in inputs.aligned
-    if isinstance(method.fit, Saved) or (cohort in inputs.validate and not signature.alignment):
+    if method.fit.ready_made or (cohort in inputs.validate and not signature.alignment):
         samples, align = signature.prepared(samples, inputs.overrides[cohort])
     chosen = samples
     if len(rows) < len(samples):

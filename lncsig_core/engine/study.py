@@ -10,10 +10,9 @@ from lncsig_core.data.ledger import Ledger
 from lncsig_core.engine.comparability import comparable, narrowed, with_usable_covariates
 from lncsig_core.errors import InputError, at, some, unknown
 from lncsig_core.readers.dataset import match_genes, read_dataset
-from lncsig_core.registry.saved import Saved
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.analyse import Analyse
-from lncsig_core.steps.method import Method, lacking
+from lncsig_core.steps.method import lacking
 
 
 @frozen(eq=False)
@@ -81,8 +80,6 @@ def load_study(spec: Spec) -> Study:
     caveats, seen = {}, set()
     for name, entry in spec.methods.items():
         with at(f"{entry.where}: method '{name}'"):
-            if isinstance(entry.method.fit, Saved) and entry.method != Method(fit=entry.method.fit):
-                raise InputError("a saved signature is a whole method, and takes no other step")
             caveats[name] = entry.method.check(train.cohort)
         for dataset in (train, *validate):
             if any(step.has_seen(dataset.cohort) for step in entry.method.walk()):

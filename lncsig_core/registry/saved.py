@@ -1,5 +1,6 @@
 """A saved signature as an entry in a comparison."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -33,17 +34,18 @@ class Saved(Fit):
     def example(cls, folder: Path) -> dict[str, Any]:
         return {"fit": {"saved": "signature.json"}}
 
-    def signature(self) -> Signature:
+    @cached_property
+    def ready_made(self) -> Signature:
         if self.path is None:
             raise InputError("give the signature file, as in `saved: signatures/mine.json`")
         return read_signature(self.path)[0]
 
     @property
     def needs(self) -> frozenset[str]:
-        return self.signature().needs.intersection(PATIENT_LAYERS) if self.path else frozenset()
+        return self.ready_made.needs.intersection(PATIENT_LAYERS) if self.path else frozenset()
 
     def check(self, cohort: Cohort) -> str | None:
-        signature = self.signature()
+        signature = self.ready_made
         with at("among the genes that every cohort measures"):
             named = signature.named(cohort.samples)
         samples, aligned = signature.prepared(named)
@@ -51,7 +53,7 @@ class Saved(Fit):
         return None
 
     def has_seen(self, cohort: Cohort) -> bool:
-        return not set(self.signature().trained_on).isdisjoint(digests(cohort.patients))
+        return not set(self.ready_made.trained_on).isdisjoint(digests(cohort.patients))
 
     def fit(self, cohort: Cohort, context: Context) -> Model:
         raise InputError("a saved signature is a whole method, and cannot be part of another")

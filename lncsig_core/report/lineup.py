@@ -6,7 +6,6 @@ import pandas as pd
 
 from lncsig_core.engine.result import Result
 from lncsig_core.inference.variance import FEWEST_EVENTS
-from lncsig_core.registry.saved import Saved
 from lncsig_core.report.cells import counted
 from lncsig_core.report.style import INK
 from lncsig_core.steps.analyse import annotated
@@ -40,7 +39,8 @@ def compared(result: Result) -> list[str]:
 
 def is_given(result: Result, method: str) -> bool:
     """Whether the method's genes and weights came ready-made, and were not fitted in this run."""
-    return isinstance(result.spec.methods[method].method.fit, GeneList | Saved)
+    fit = result.spec.methods[method].method.fit
+    return isinstance(fit, GeneList) or fit.ready_made is not None
 
 
 def ranked(result: Result, table: pd.DataFrame, **wanted: str) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from lncsig_core.engine.result import Result
 from lncsig_core.registry.installed import registry
-from lncsig_core.registry.saved import Saved
 from lncsig_core.report.cells import counted, listed
 from lncsig_core.report.lineup import is_given
 from lncsig_core.steps.step import Step
@@ -42,7 +41,7 @@ def _described(steps: Iterable[Step], cited: set[str]) -> str:
 def method_paragraph(result: Result, method: str) -> str:
     entry, fitted, train = result.spec.methods[method], result.final[method], result.study.train
     genes = f"The signature reads {counted(len(fitted.genes), 'gene')}."
-    if isinstance(entry.method.fit, Saved):
+    if entry.method.fit.ready_made:
         return (
             f"The {method} signature was saved by an earlier run, and applied with its own "
             f"scaling, weights and cut-off: nothing was learned from {train.name}. {genes}"

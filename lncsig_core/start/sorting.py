@@ -7,13 +7,13 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from lncsig_core.data.ensembl import unversioned
 from lncsig_core.data.reader import Contents, File
 from lncsig_core.errors import InputError, at, some
 from lncsig_core.readers.clinical import vocabulary
 from lncsig_core.readers.clinical.outcomes import read_outcome
 from lncsig_core.readers.clinical.table import line_up
 from lncsig_core.readers.genes.annotation import read_annotation
-from lncsig_core.readers.genes.names import unversioned
 from lncsig_core.readers.opening import read_contents
 from lncsig_core.readers.patients import barcodes
 from lncsig_core.readers.sources import ClinicalSource, CohortSource, MatrixSource, sample_sheets

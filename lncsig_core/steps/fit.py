@@ -1,7 +1,7 @@
 """Fits learn a model that gives each patient a risk score. A higher score is a higher risk."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -13,6 +13,9 @@ from lncsig_core.steps.context import Context
 from lncsig_core.steps.curves import Curves
 from lncsig_core.steps.learned import Learned
 from lncsig_core.steps.step import Step
+
+if TYPE_CHECKING:
+    from lncsig_core.steps.signature import Signature
 
 
 @frozen(eq=False)
@@ -88,6 +91,11 @@ class Fit(Step):
     def needs_features(self) -> bool:
         """False if the step has something to fit, such as covariates, after an empty screen."""
         return True
+
+    @property
+    def ready_made(self) -> "Signature | None":
+        """A signature that stands for the whole chain, so that nothing is learned."""
+        return None
 
     def __call__(self, cohort: Cohort, context: Context) -> Model:
         if self.needs_features and not len(cohort.genes):

@@ -9,6 +9,7 @@ import numpy as np
 from attrs import field, frozen
 
 from lncsig_core.data.cohort import Cohort
+from lncsig_core.data.ensembl import unversioned
 from lncsig_core.data.samples import Samples
 from lncsig_core.errors import InputError, some
 from lncsig_core.steps.gaps import Impute
@@ -33,8 +34,7 @@ class GeneList(Step):
     def rows(self, samples: Samples) -> dict[str, str]:
         """For each listed gene that the samples measure, its name there."""
         found = {
-            name: samples.find(name) or samples.find(re.sub(r"^(ENSG\d+)\.\d+$", r"\1", name))
-            for name in self.listed()
+            name: samples.find(name) or samples.find(unversioned(name)) for name in self.listed()
         }
         return {name: row for name, row in found.items() if row}
 

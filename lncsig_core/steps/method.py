@@ -91,6 +91,8 @@ class Method:
 
     def check(self, cohort: Cohort) -> str:
         """Refuse a cohort that the method cannot learn from; return its steps' caveats."""
+        if self.fit.ready_made and self != Method(fit=self.fit):
+            raise InputError("a saved signature is a whole method, and takes no other step")
         for step in self.walk():
             if lack := lacking(step, cohort):
                 raise InputError(f"{step.kind} '{step.name}' needs {lack}")

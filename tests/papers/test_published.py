@@ -128,6 +128,18 @@ def test_a_saved_signature_enters_unchanged(tmp_path, platform):
     assert set(run(method, cohorts).metrics.basis) == {"apparent", "external"}
 
 
+def test_analyses_see_a_saved_signature_as_scoring_does(tmp_path):
+    run(None, simulation(platform="array").cohorts, out=tmp_path)
+    method = {"quick": {"signature": tmp_path / "signatures/quick.json"}}
+    cohort = simulation(platform="array", validation=60).cohorts["validation"]
+    linear = {"path": 2 ** cohort["expression"]["path"] - 1, "scale": "linear"}
+    logged, converted = (
+        run(method, {"new": given | {"align": False}}, analyse=["members"]).analyses["quick"]
+        for given in (cohort, cohort | {"expression": linear})
+    )
+    pd.testing.assert_frame_equal(converted["new/members"], logged["new/members"])
+
+
 def test_published_signatures_run_on_a_real_cohort(shared):
     folder = shared / "gbm_tcga"
     cohort = real(folder) | {

@@ -4,9 +4,9 @@ import re
 
 from attrs import evolve
 
+from lncsig_core.data.ensembl import is_ensembl
 from lncsig_core.data.reader import Contents, File, Reader
 from lncsig_core.errors import InputError
-from lncsig_core.readers.genes.names import is_ensembl
 from lncsig_core.readers.tables.delimited import Delimited
 from lncsig_core.readers.tables.layout import numbers_by_label
 

@@ -9,10 +9,10 @@ import pandas as pd
 from attrs import frozen
 
 from lncsig_core.data.arrays import Bools, Names
+from lncsig_core.data.ensembl import unversioned
 from lncsig_core.data.reader import Contents, File
 from lncsig_core.errors import InputError, at, some, unknown
 from lncsig_core.readers.genes.columns import as_annotation
-from lncsig_core.readers.genes.names import unversioned
 from lncsig_core.readers.opening import label, read_contents
 from lncsig_core.readers.tables.cells import is_gap, key, words
 from lncsig_core.readers.tables.stored import as_text

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lncsig_core.readers.genes.names import is_ensembl
+from lncsig_core.data.ensembl import is_ensembl
 from lncsig_core.readers.tables.cells import key
 
 _NAMES = {

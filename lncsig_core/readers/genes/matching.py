@@ -7,8 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from lncsig_core.data.arrays import Names, as_names
+from lncsig_core.data.ensembl import is_ensembl
 from lncsig_core.data.matrix import Matrix
-from lncsig_core.readers.genes.names import is_ensembl
 
 
 def translation(

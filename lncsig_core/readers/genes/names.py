@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+from lncsig_core.data.ensembl import is_ensembl, unversioned
 from lncsig_core.data.ledger import Action
 from lncsig_core.errors import InputError, some
 from lncsig_core.readers.tables.cells import is_gap
 
-_ENSEMBL = re.compile(r"(ENS[A-Z]*G\d{6,})(?:\.\d+(?:_\d+)?)?", re.IGNORECASE)
 _PAR_Y = re.compile(r"ENS.*_PAR_Y|ENSGR\d+.*", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
@@ -26,14 +26,6 @@ _DATES = [
         r"\d{4}-(?P<month>\d\d)-(?P<day>\d\d)(?: 00:00:00)?",
     )
 ]
-
-
-def unversioned(name: str) -> str:
-    return found[1].upper() if (found := _ENSEMBL.fullmatch(name)) else name
-
-
-def is_ensembl(name: str) -> bool:
-    return _ENSEMBL.fullmatch(name) is not None
 
 
 def _undated(name: str) -> str | None:
@@ -59,8 +51,8 @@ def clean_genes(
     for row, name in enumerate(names):
         if probes is not None:
             gene, reason = probes.get(name), "the platform gives this probe no single gene"
-        elif found := _ENSEMBL.fullmatch(name):
-            gene = found[1].upper()
+        elif is_ensembl(name):
+            gene = unversioned(name)
         elif _PAR_Y.fullmatch(name):
             gene, reason = None, "the Y copy of a pseudoautosomal gene"
         elif _SUMMARY.fullmatch(name):

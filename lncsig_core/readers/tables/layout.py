@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 from attrs import evolve
 
+from lncsig_core.data.ensembl import is_ensembl, unversioned
 from lncsig_core.data.reader import Contents, File, Role
 from lncsig_core.errors import InputError, some
 from lncsig_core.readers.clinical import vocabulary
 from lncsig_core.readers.genes.columns import ABOUT_GENES, as_annotation
-from lncsig_core.readers.genes.names import is_ensembl, unversioned
 from lncsig_core.readers.patients import barcodes
 from lncsig_core.readers.tables.cells import (
     is_gap,
