@@ -4,6 +4,8 @@ import contextlib
 import functools
 import os
 import signal
+import threading
+import time
 from pathlib import Path
 
 import yaml
@@ -86,3 +88,18 @@ class Fatal(lncsig_core.Transform):
         with contextlib.suppress(FileNotFoundError):
             Path(self.marker).unlink()
             os.kill(os.getpid(), signal.SIGKILL)
+
+
+@frozen
+class Meeting(lncsig_core.Transform):
+    """Signs in with its process, thread and copy of the cohort, and waits for three threads."""
+
+    name = "meeting"
+    folder: str
+
+    def learn(self, samples, context):
+        copy, deadline = id(samples.layer_genes("all_genes")), time.monotonic() + 60
+        Path(self.folder, f"{os.getpid()}-{copy}-{threading.get_ident()}").touch()
+        while len(list(Path(self.folder).iterdir())) < 3:
+            assert time.monotonic() < deadline, "three fits never ran at once"
+            time.sleep(0.02)

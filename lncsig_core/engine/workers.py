@@ -18,6 +18,7 @@ from lncsig_core.steps.method import Method
 Done: TypeAlias = tuple[tuple[int, ...], dict[str, Fitted | str]]  # a split's identity and fits
 
 ATTEMPTS = 10
+CLUSTER_JOBS = 2048
 LARGE_MATRIX = 2**28
 COPIES = 1.5  # that a fit holds: its features, and a draw of them or their inner products
 SPARE_MEMORY = 600 * 2**20  # of a gigabyte, what Python and its libraries leave
@@ -89,8 +90,10 @@ class Workers:
             try:
                 with ExitStack() as stack:
                     options = {"client": self._client(stack), "scatter": [inputs]}
-                    stack.enter_context(joblib.parallel_config("dask", **options))
-                    for done in _in_parallel(inputs, [*left.values()], self.jobs or -1, None):
+                    config = stack.enter_context(joblib.parallel_config("dask", **options))
+                    # joblib would plan for the workers there now, though a queue starts more later.
+                    config["backend"].effective_n_jobs = lambda _: CLUSTER_JOBS
+                    for done in _in_parallel(inputs, [*left.values()], CLUSTER_JOBS, None):
                         del left[done[0], frozenset(done[1])]
                         yield done
                 return
