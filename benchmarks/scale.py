@@ -1,43 +1,24 @@
 """Time and memory of whole commands: start-up, a second core, and growing cohorts.
 
-    python benchmarks/scale.py [start] [cores] [growth]
+    python benchmarks/scale.py [start] [cores] [growth] [largest]
 
-These are wall times, so run it on an idle machine. It needs Linux, for peak memory.
+These are wall times, so run it on an idle machine. `largest` needs 20 GB, and runs only if named.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import yaml
+from cohort_shapes import write_cohort
 from peers import comparison
+from processes import LNCSIG, measure
 
 import lncsig_core
 
-LNCSIG = [sys.executable, "-m", "lncsig_core"]
 SIZES = [(60, 6_000), (500, 6_000), (5_000, 6_000), (500, 60_000)]
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+LARGEST = (5_000, 60_000)
 GROWING = ["cox-lasso", "ridge", "lncsig"]
-
-
-def measure(command: list[object], **environment: str) -> tuple[float, float]:
-    """Seconds, and the peak memory in GB of the largest process."""
-    started = time.perf_counter()
-    # Through a small process, since a child's peak starts from its parent's.
-    done = subprocess.run(
-        [sys.executable, "-c", PEAK, *map(str, command)],
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    return time.perf_counter() - started, int(done.stdout) * 1024 / 1e9
 
 
 def start(folder: Path) -> None:
@@ -50,6 +31,8 @@ def start(folder: Path) -> None:
     lncsig_core.simulate(validation=0).save(folder / "data")
     files = folder / "data/discovery"
     score = [folder / "warm/signatures/cox-lasso.json", files / "expression.tsv.gz"]
+    first = measure([*LNCSIG, "list"], XDG_CACHE_HOME=str(folder)).seconds
+    print(f"| `lncsig list`, the first time | {first:.2f} |")
     for label, command in {
         'python -c "import numpy, pandas"': [sys.executable, "-c", "import numpy, pandas"],
         "lncsig --help": [*LNCSIG, "--help"],
@@ -71,25 +54,27 @@ def cores(folder: Path) -> None:
     print(f"\nTwo jobs are {seconds[1] / seconds[2]:.2f} times as fast as one.")
 
 
-def growth(folder: Path) -> None:
+def growth(folder: Path, sizes: list[tuple[int, int]] = SIZES) -> None:
     print("| Patients x genes | Seconds | Peak GB | 4 x matrix + 1 GB |\n|---|---|---|---|")
-    for patients, genes in SIZES:
+    for patients, genes in sizes:
         root = folder / f"{patients}x{genes}"
-        only_lncrna = {"validation": 0, "normals": 0, "mrna": 0, "proteins": 0}
-        path = lncsig_core.simulate(patients=patients, genes=genes, **only_lncrna).save(root)
-        cohorts = yaml.safe_load(path.read_text())["cohorts"]
-        spec = {"cohorts": cohorts, "methods": GROWING, "resampling": {"repeats": 1}}
-        path.write_text(yaml.safe_dump(spec))
-        seconds, peak = measure([*LNCSIG, "run", path, "--out", root / "out"])
+        cohort = write_cohort(root, patients=patients, genes=genes, normals=0, mrna=0, proteins=0)
+        spec = {"cohorts": {"cohort": cohort}, "methods": GROWING, "resampling": {"repeats": 1}}
+        (root / "spec.yaml").write_text(yaml.safe_dump(spec))
+        seconds, peak = measure([*LNCSIG, "run", root / "spec.yaml", "--out", root / "out"])
         limit = 4 * 8 * patients * genes / 1e9 + 1
         print(
             f"| {patients:,} x {genes:,} | {seconds:.1f} | {peak:.2f} | {limit:.2f} |", flush=True
         )
 
 
+def largest(folder: Path) -> None:
+    growth(folder, [LARGEST])
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, cores, growth)}
-    for name in sys.argv[1:] or parts:
+    parts = {part.__name__: part for part in (start, cores, growth, largest)}
+    for name in sys.argv[1:] or ("start", "cores", "growth"):
         with tempfile.TemporaryDirectory() as temporary:
             parts[name](Path(temporary))
         print()
