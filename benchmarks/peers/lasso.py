@@ -85,6 +85,7 @@ CASES = [
     for name, work, n, p, validate, goal in [
         ("lasso-path-small", "Whole lasso path", 300, 100, False, 2),
         ("lasso-path-large", "Whole lasso path", 400, 1000, False, 2),
+        ("lasso-path-tall", "Whole lasso path", 3000, 1500, False, 2),
         ("lasso-cv-small", "10-fold lasso", 300, 100, True, 5),
         ("lasso-cv-large", "10-fold lasso", 400, 1000, True, 10),
     ]

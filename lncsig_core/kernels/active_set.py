@@ -11,13 +11,15 @@ import numpy as np
 
 from .compilation import inner
 from .likelihood import RESIDUAL, Folds, add_scaled, curvature, dot, loglik_at, residuals
+from .products import combine_rows, dot_rows, multiply
 from .types import Floats, Ints
 
 CONVERGED, STALLED, FULL = range(3)
 TOLERANCE = 1e-11  # of Newton's decrement, per patient
 SLACK = 1e-7  # of a zero coefficient's score over its penalty, per patient
 STEPS = 300
-REBUILD = 40  # steps after which the inverse is rebuilt from the exact Hessian
+REBUILD = 40  # steps, and one for every four genes, until the inverse is rebuilt exactly
+WORTH = 0.2  # a gene enters when it would gain this share of what the active ones still can
 ANCHOR = 1e-8  # a ridge on the covariates, per patient, that keeps a separated one finite
 
 
@@ -42,6 +44,8 @@ class Scratch(NamedTuple):
     slots: Floats  # 6 x slots
     watched: Ints  # columns that are active or may soon be
     origin: Floats  # beta before the last step
+    by_column: Floats
+    used: Ints  # the columns of the product at hand
 
 
 @inner
@@ -51,28 +55,22 @@ def _stiffness(fit: Fit, j: int, ridge: float) -> float:
 
 
 @inner
-def _multiply(inverse: Floats, vector: Floats, k: int, out: Floats) -> None:
-    for a in range(k):
-        out[a] = dot(inverse[a], vector, k)
-
-
-@inner
 def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: float) -> None:
     """Border the inverse with column j, along the part of j that the others do not explain."""
     n, k, active, inverse = x.shape[1], fit.active[-1], fit.active, fit.inverse
     bent, combined, cross, v = work.rows[0], work.rows[1][:n], work.slots[4], work.slots[5]
     own = curvature(folds, fit.f, work.state, x[j], bent)
+    dot_rows(x, active, k, bent, work.by_column)
     for a in range(k):
-        cross[a] = -dot(x[active[a]], bent, n)
-    _multiply(inverse, cross, k, v)
+        cross[a] = -work.by_column[active[a]]
+    multiply(inverse, cross, k, v)
     active[k], v[k], active[-1] = j, 1.0, k + 1
-    for i in range(n):
-        combined[i] = 0.0
     rest = 0.0
     for a in range(k + 1):
-        add_scaled(combined, v[a], x[active[a]], n)
+        work.by_column[active[a]] = v[a]
         rest += _stiffness(fit, active[a], ridge) * v[a] ** 2
         inverse[a, k] = inverse[k, a] = 0.0
+    combine_rows(x, active, k + 1, work.by_column, combined)
     # Measuring the curvature, instead of subtracting, keeps an inexact inverse positive definite.
     rest = max(rest + curvature(folds, fit.f, work.state, combined, bent), 1e-8 * own, 1e-10)
     for a in range(k + 1):
@@ -118,6 +116,25 @@ def _walk(fit: Fit, direction: Floats, column: Floats) -> None:
 
 
 @inner
+def _wanted(fit: Fit, j: int, lasso: float, bar: float) -> bool:
+    """Whether an inactive column has a coefficient, or a score that passes its penalty by `bar`."""
+    passes = abs(fit.score[j]) > lasso * fit.scale[j] + bar
+    return bool(fit.sign[j] == 0 and (fit.beta[j] != 0 or passes))
+
+
+@inner
+def _direct(fit: Fit, lasso: float, ridge: float, slope: Floats, direction: Floats) -> float:
+    """Fill the active columns' slope and Newton's direction; return Newton's decrement."""
+    k = fit.active[-1]
+    for a in range(k):
+        j = fit.active[a]
+        pull = fit.scale[j] * lasso * fit.sign[j] + _stiffness(fit, j, ridge) * fit.beta[j]
+        slope[a] = fit.score[j] - pull
+    multiply(fit.inverse, slope, k, direction)
+    return dot(slope, direction, k)
+
+
+@inner
 def solve(
     x: Floats, folds: Folds, fit: Fit, work: Scratch, count: int, lasso: float, ridge: float
 ) -> tuple[int, float]:
@@ -126,17 +143,16 @@ def solve(
     active, inverse, watched, eta = fit.active, fit.inverse, work.watched, fit.eta
     slope, direction = work.slots[0], work.slots[1]
     moved, change = work.slots[2], work.slots[3]
-    best, loglik, halvings, rebuild = np.inf, 0.0, 0, REBUILD
-    for step in range(STEPS):
-        for i in range(n):
-            eta[i] = 0.0
-        objective = 0.0
+    best, loglik, halvings, built, deaths = np.inf, 0.0, 0, 0, folds.counts[fit.f]
+    for step in range(STEPS + count):
+        objective, used = 0.0, 0
         for w in range(count):
             j = watched[w]
             if beta[j]:
-                add_scaled(eta, beta[j], x[j], n)
+                work.used[used], used = j, used + 1
                 objective += abs(beta[j]) * scale[j] * lasso
                 objective += _stiffness(fit, j, ridge) * beta[j] ** 2 / 2
+        combine_rows(x, work.used, used, beta, eta)
         loglik = loglik_at(folds, fit.f, eta, work.state)
         objective -= loglik
         if not objective <= best + 1e-13 * n:
@@ -152,13 +168,11 @@ def solve(
         k = active[-1]
         for a in range(k):
             change[a] = score[active[a]]
-        for w in range(count):
-            j = watched[w]
-            score[j] = dot(x[j], work.state[RESIDUAL], n)
-        if step >= rebuild:
+        dot_rows(x, watched, count, work.state[RESIDUAL], score)
+        if step >= built + REBUILD + k // 4:
             for a in range(k):
                 sign[active[a]] = 0.0
-            active[-1], rebuild = 0, step + REBUILD
+            active[-1], built = 0, step
         elif step:
             for a in range(k):
                 j = active[a]
@@ -166,21 +180,22 @@ def solve(
                 change[a] += _stiffness(fit, j, ridge) * moved[a] - score[j]
             _bfgs(inverse, moved, change, k, direction)
 
-        entered = False
+        # Among correlated genes, one poor step makes many seem wanted that the next would drop.
+        decrement, entering = _direct(fit, lasso, ridge, slope, direction), 0
+        settled = decrement < TOLERANCE * n
+        bar = SLACK * n if settled else max(SLACK * n, (WORTH * decrement * deaths) ** 0.5)
         for w in range(count):
-            j = watched[w]
-            if sign[j] or not (beta[j] or abs(score[j]) > lasso * scale[j] + SLACK * n):
-                continue
-            if active[-1] == len(inverse):
-                return FULL, loglik
-            sign[j], entered = 1.0 if (beta[j] if beta[j] else score[j]) > 0 else -1.0, True
-            _admit(x, folds, fit, work, j, ridge)
-        k = active[-1]
-        for a in range(k):
-            j = active[a]
-            slope[a] = score[j] - scale[j] * lasso * sign[j] - _stiffness(fit, j, ridge) * beta[j]
-        _multiply(inverse, slope, k, direction)
-        if not entered and dot(slope, direction, k) < TOLERANCE * n:
+            entering += _wanted(fit, watched[w], lasso, bar)
+        if active[-1] + entering > len(inverse):
+            return FULL, loglik
+        if entering:
+            for w in range(count):
+                j = watched[w]
+                if _wanted(fit, j, lasso, bar):
+                    sign[j] = 1.0 if (beta[j] if beta[j] else score[j]) > 0 else -1.0
+                    _admit(x, folds, fit, work, j, ridge)
+            _direct(fit, lasso, ridge, slope, direction)
+        elif settled:
             return CONVERGED, loglik
         for w in range(count):
             work.origin[watched[w]] = beta[watched[w]]
@@ -192,7 +207,7 @@ def solve(
 def _bfgs(inverse: Floats, moved: Floats, change: Floats, k: int, image: Floats) -> None:
     """Correct the inverse so that it maps the gradient's change onto the step."""
     bend = dot(moved, change, k)
-    _multiply(inverse, change, k, image)
+    multiply(inverse, change, k, image)
     expected = dot(change, image, k)
     if not (bend > 1e-3 * expected and bend > 1e-20):
         return

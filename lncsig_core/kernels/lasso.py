@@ -107,14 +107,14 @@ def _path(
     if not (len(grid) and grid[-1] >= 0 and (grid[1:] <= grid[:-1]).all()):
         raise ValueError("penalties must decrease and not be negative")
     saturated, k = saturated_loglik(folds), len(scale)
-    status, slots = FULL, min(p, 512)
+    status, slots = FULL, min(p, max(512, n // 2))  # rows that no gene reaches take no memory
     while status == FULL:
         beta, score, sign, history = np.zeros((4, k, p))
         active, inverse = np.zeros((k, slots + 1), np.int64), np.empty((k, slots, slots))
         fits = Fits(scale, beta, score, sign, np.empty((k, n)), active, inverse, history)
         work = Scratch(
             np.empty((5, n + 1)), np.empty((2, n + 1)), np.empty((6, slots)),
-            np.empty(p, np.int64), np.empty(p),
+            np.empty(p, np.int64), np.empty(p), np.empty(p), np.empty(p, np.int64),
         )  # fmt: skip
         steps = len(grid)
         trace = Trace(grid.copy(), np.empty((steps, p)), np.empty(steps), np.empty((steps, k - 1)))

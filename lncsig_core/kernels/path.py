@@ -7,10 +7,12 @@ import numpy as np
 from .active_set import CONVERGED, FULL, SLACK, Fit, Scratch, solve
 from .compilation import compiled, inner
 from .likelihood import RESIDUAL, Folds, dot, loglik_at
+from .products import dot_rows
 from .types import Floats, Ints
 
 PATIENCE = 10  # penalties past the best one before the walk may stop
 MARGIN = 20.0  # held-out deviance above the best that ends the walk
+SOONER, FAR = 3, 100.0  # the same, for a rise that leaves no doubt
 
 
 class Fits(NamedTuple):
@@ -43,12 +45,15 @@ def _advance(
     n, count, status, loglik = x.shape[1], -1, CONVERGED, 0.0
     while status == CONVERGED:
         if count >= 0:
-            missed, w = False, 0
+            missed, w, others = False, 0, 0
             for j in range(len(x)):
                 if w < count and work.watched[w] == j:
                     w += 1
-                    continue
-                fit.score[j] = dot(x[j], work.state[RESIDUAL], n)
+                else:
+                    work.used[others], others = j, others + 1
+            dot_rows(x, work.used, others, work.state[RESIDUAL], fit.score)
+            for w in range(others):
+                j = work.used[w]
                 missed |= abs(fit.score[j]) > lasso * fit.scale[j] + SLACK * n
             if not missed:
                 break
@@ -135,7 +140,10 @@ def walk_path(
             continue
         if total < best:
             best, best_step = total, step
-        if not whole_path and step - best_step >= PATIENCE and total > best + MARGIN:
+        past, rise = step - best_step, total - best
+        if not whole_path and (
+            (past >= PATIENCE and rise > MARGIN) or (past >= SOONER and rise > FAR)
+        ):
             return step + 1, CONVERGED
         if verdict != CONVERGED:
             return 1, verdict

@@ -148,6 +148,20 @@ def test_ridge_loss_is_that_of_separate_fits(r):
     assert fit.loss.min() == pytest.approx(2 * deviance / r.event.sum(), rel=1e-4)
 
 
+def test_lasso_is_optimal_among_genes_that_share_most_of_their_variance():
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(150, 5))
+    x = rng.normal(size=(150, 303)) + factors @ rng.normal(size=(5, 303))
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    time, event = rng.exponential(np.exp(-factors[:, 0])), rng.random(150) < 0.7
+    path = kernels.cox_path(x, time, event)
+    assert path.converged and path.nonzero.max() > 80
+    for penalty, beta in zip(path.penalties, path.beta, strict=True):
+        score = kernels.martingale_residuals(x @ beta, time, event) @ x / 150
+        assert abs(score).max() < penalty + 1e-5
+        assert_allclose(score[beta != 0], penalty * np.sign(beta[beta != 0]), atol=1e-5)
+
+
 def test_ridge_shrinks_noise_without_silencing_it(draw):
     _, time, event = draw(1, 80, 1)
     x = np.c_[np.random.default_rng(9).normal(size=(80, 300)), np.full(80, 0.1)]
