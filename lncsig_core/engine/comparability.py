@@ -37,7 +37,9 @@ def narrowed(train: Dataset, other: Dataset, ledger: Ledger, notes: list[str]) -
     if samples.scale == theirs.scale == "counts":
         # Normalising by all genes must mean the same genes in both cohorts.
         common = samples.layer_genes("all_genes").intersection(theirs.layer_genes("all_genes"))
-        samples = samples.with_layers(all_genes=samples.layer("all_genes", common))
+        same = common.equals(samples.genes)  # then one copy serves for both
+        whole = samples.expression if same else samples.layer("all_genes", common)
+        samples = samples.with_layers(all_genes=whole)
     return train.with_samples(evolve(samples, reserve=reserve))
 
 

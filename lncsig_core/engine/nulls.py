@@ -7,7 +7,7 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from lncsig_core import kernels
-from lncsig_core.data.arrays import Floats, Ints, Names
+from lncsig_core.data.arrays import Floats, Ints, Names, moments
 from lncsig_core.data.cohort import Cohort
 from lncsig_core.data.scale import to_log2
 from lncsig_core.inference.folds import held_out_c
@@ -53,7 +53,7 @@ class RandomSignatures:
             np.fmax.reduce(samples.values) > np.fmin.reduce(samples.values)
         )
         self.cohort, self.draws, self.seed = cohort.with_samples(samples.keep(usable)), draws, seed
-        ranks = np.nanmean(self.cohort.values, axis=0).argsort(kind="stable").argsort()
+        ranks = moments(self.cohort.values)[0].argsort(kind="stable").argsort()
         self.level = ranks * LEVELS // max(len(ranks), 1)
 
     def null(self, predictions: Predictions, genes: Names, trained: Sequence[Ints]) -> Null:

@@ -9,6 +9,7 @@ import joblib
 from attrs import field, frozen
 from threadpoolctl import threadpool_limits
 
+from lncsig_core.data.samples import Samples
 from lncsig_core.engine.fitting import Fitted, Inputs, fit_split
 from lncsig_core.engine.splits import Split
 from lncsig_core.errors import InputError
@@ -72,7 +73,7 @@ class Workers:
 
     def run(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
         """Each task's fits, as they finish."""
-        jobs = self.jobs or min(self.cores, _affordable(inputs.train.values.nbytes))
+        jobs = self.jobs or min(self.cores, _affordable(inputs.train.samples))
         here, away = list[Task](), list[Task]()
         for task in tasks:
             wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
@@ -117,9 +118,13 @@ class Workers:
         return client
 
 
-def _affordable(matrix: int) -> int:
-    """How many fits stay, with the matrix itself, under four times its size and a gigabyte."""
-    return int((3 * matrix + SPARE_MEMORY) / (COPIES * matrix)) if matrix > LARGE_MATRIX else 2**16
+def _affordable(samples: Samples) -> int:
+    """How many fits stay, with the matrix as it was read, under four times that and a gigabyte."""
+    used, read = samples.values.nbytes, 8 * len(samples) * len(samples.layer_genes("all_genes"))
+    if used <= LARGE_MATRIX:
+        return 2**16
+    room = 3 * read + SPARE_MEMORY - (used if used < read else 0)  # fewer genes are a copy
+    return int(room / (COPIES * used))
 
 
 def _in_parallel(

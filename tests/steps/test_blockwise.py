@@ -11,6 +11,7 @@ import lncsig_core
 import support
 from lncsig_core import Cohort, GeneWise, Learner, Mapping, Matrix, Outcome, Samples, Transform
 from lncsig_core.data import samples as samples_module
+from lncsig_core.engine import workers
 
 METHODS = {
     "ridge": "ridge",
@@ -124,3 +125,12 @@ def test_what_a_step_keeps_is_never_overwritten(monkeypatch, gives):
     assert SEEN
     for kept, original in SEEN:
         np.testing.assert_array_equal(kept, original)
+
+
+@pytest.mark.parametrize(("genes", "jobs"), [(100, 2), (95, 1), (20, 9)])
+def test_fits_at_once_allow_for_a_second_copy_of_fewer_genes(monkeypatch, genes, jobs):
+    monkeypatch.setattr(workers, "LARGE_MATRIX", 0)
+    monkeypatch.setattr(workers, "SPARE_MEMORY", 0)
+    samples = cohort_of(10, 100).samples
+    samples = samples.with_layers(all_genes=samples.expression).keep(np.arange(genes))
+    assert workers._affordable(samples) == jobs
