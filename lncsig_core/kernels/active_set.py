@@ -20,6 +20,7 @@ SLACK = 1e-7  # of a zero coefficient's score over its penalty, per patient
 STEPS = 300
 REBUILD = 40  # steps, and one for every four genes, until the inverse is rebuilt exactly
 WORTH = 0.2  # a gene enters when it would gain this share of what the active ones still can
+ALIKE = 1e-8  # the share of its curvature that the active columns leave to a copy of one
 ANCHOR = 1e-8  # a ridge on the covariates, per patient, that keeps a separated one finite
 
 
@@ -40,7 +41,7 @@ class Scratch(NamedTuple):
     """Arrays that the folds use in turn."""
 
     state: Floats
-    rows: Floats  # 3 x (patients + 1)
+    rows: Floats  # 2 x (patients + 1)
     slots: Floats  # 6 x slots
     watched: Ints  # columns that are active or may soon be
     origin: Floats  # beta before the last step
@@ -55,8 +56,11 @@ def _stiffness(fit: Fit, j: int, ridge: float) -> float:
 
 
 @inner
-def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: float) -> None:
-    """Border the inverse with column j, along the part of j that the others do not explain."""
+def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: float) -> bool:
+    """Border the inverse with column j, along the part of j that the others do not explain.
+
+    A column is refused if the others make the same score for the same penalty, as a copy does.
+    """
     n, k, active, inverse = x.shape[1], fit.active[-1], fit.active, fit.inverse
     bent, combined, cross, v = work.rows[0], work.rows[1][:n], work.slots[4], work.slots[5]
     own = curvature(folds, fit.f, work.state, x[j], bent)
@@ -64,17 +68,23 @@ def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: floa
     for a in range(k):
         cross[a] = -work.by_column[active[a]]
     multiply(inverse, cross, k, v)
-    active[k], v[k], active[-1] = j, 1.0, k + 1
-    rest = 0.0
+    active[k], v[k] = j, 1.0
+    rest = price = 0.0
     for a in range(k + 1):
         work.by_column[active[a]] = v[a]
         rest += _stiffness(fit, active[a], ridge) * v[a] ** 2
+        price += v[a] * fit.scale[active[a]] * fit.sign[active[a]]
         inverse[a, k] = inverse[k, a] = 0.0
     combine_rows(x, active, k + 1, work.by_column, combined)
     # Measuring the curvature, instead of subtracting, keeps an inexact inverse positive definite.
-    rest = max(rest + curvature(folds, fit.f, work.state, combined, bent), 1e-8 * own, 1e-10)
+    rest += curvature(folds, fit.f, work.state, combined, bent)
+    if rest < ALIKE * own and abs(price) < ALIKE**0.5 * fit.scale[j] and not fit.beta[j]:
+        fit.sign[j] = 0.0
+        return False
+    rest, active[-1] = max(rest, 1e-8 * own, 1e-10), k + 1
     for a in range(k + 1):
         add_scaled(inverse[a], v[a] / rest, v, k + 1)
+    return True
 
 
 @inner
@@ -188,12 +198,13 @@ def solve(
             entering += _wanted(fit, watched[w], lasso, bar)
         if active[-1] + entering > len(inverse):
             return FULL, loglik
-        if entering:
-            for w in range(count):
-                j = watched[w]
-                if _wanted(fit, j, lasso, bar):
-                    sign[j] = 1.0 if (beta[j] if beta[j] else score[j]) > 0 else -1.0
-                    _admit(x, folds, fit, work, j, ridge)
+        entered = False
+        for w in range(count if entering else 0):
+            j = watched[w]
+            if _wanted(fit, j, lasso, bar):
+                sign[j] = 1.0 if (beta[j] if beta[j] else score[j]) > 0 else -1.0
+                entered |= _admit(x, folds, fit, work, j, ridge)
+        if entered:
             _direct(fit, lasso, ridge, slope, direction)
         elif settled:
             return CONVERGED, loglik

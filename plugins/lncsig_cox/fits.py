@@ -106,6 +106,8 @@ class Lasso(Adjustable):
             covariates=self.design(cohort),
         )
         chosen = tuned.index_min if self.rule == "min" else tuned.index_1se
+        if not tuned.converged and tuned.index_min == len(tuned.penalties) - 1:
+            context.note("a lighter penalty might predict better, but its fit did not converge")
         if context.recording:
             _report_loss(context, tuned, tuned.penalties[chosen])
             at, gene = np.nonzero(tuned.beta)
@@ -152,5 +154,7 @@ class Ridge(Adjustable):
         tuned = kernels.cox_ridge(
             cohort.values, cohort.time, cohort.event, folds, covariates=self.design(cohort)
         )
+        if not tuned.converged:
+            context.note("the fit did not converge, so its weights are approximate")
         _report_loss(context, tuned, tuned.penalty)
         return self.model(cohort, context, tuned.beta, tuned.covariate_beta)

@@ -162,6 +162,17 @@ def test_lasso_is_optimal_among_genes_that_share_most_of_their_variance():
         assert_allclose(score[beta != 0], penalty * np.sign(beta[beta != 0]), atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_copies_of_genes_change_no_lasso_score(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(150, 20))
+    given = rng.exponential(np.exp(-x[:, 0])), rng.random(150) < 0.7, np.arange(150) % 5
+    once, copies = kernels.cox_path_cv(x, *given), np.tile(np.c_[x, -x], 5)
+    found = kernels.cox_path_cv(copies, *given, penalties=once.penalties)
+    assert (found.converged, found.index_min) == (True, once.index_min)
+    assert_allclose(copies @ found.beta[found.index_min], x @ once.beta[once.index_min], atol=1e-3)
+
+
 def test_ridge_shrinks_noise_without_silencing_it(draw):
     _, time, event = draw(1, 80, 1)
     x = np.c_[np.random.default_rng(9).normal(size=(80, 300)), np.full(80, 0.1)]
