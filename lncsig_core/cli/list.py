@@ -18,7 +18,7 @@ def command(kind: str | None) -> None:
     listed = listing(kind)
     width = max((len(name) for _, name, *_ in listed), default=0)
     shown = None
-    for kind, name, summary, needs, _ in listed:
+    for kind, name, summary, needs in listed:
         if kind != shown:
             click.secho(f"\n{kind}" if shown else kind, bold=True)
             shown = kind

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-Rows = list[list[str]]  # kind, name, summary, needs, plugin
+Rows = list[tuple[str, str, str, str]]  # kind, name, summary, needs
 
 
 def listing(kind: str | None) -> Rows:
@@ -21,7 +21,8 @@ def listing(kind: str | None) -> Rows:
     file = user_cache_path("lncsig") / f"catalogue-{_digest(sys.prefix)}.json"
     state = _digest(repr(list(_installation())))
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        if rows := [row for row in json.loads(file.read_bytes())[state] if kind in (None, row[0])]:
+        kept = json.loads(file.read_bytes())[state]
+        if rows := [(a, b, c, d) for a, b, c, d in kept if kind in (None, a)]:
             return rows
     from lncsig_core.registry.installed import registry
 
@@ -35,7 +36,7 @@ def listing(kind: str | None) -> Rows:
 def _made(kind: str | None) -> Rows:
     from lncsig_core.api.catalogue import catalogue
 
-    return [list(row) for row in catalogue(kind).itertuples(index=False)]
+    return [row[:4] for row in catalogue(kind).itertuples(index=False)]
 
 
 def _digest(text: str) -> str:

@@ -28,6 +28,7 @@ class Coordinates:
     squares: each coordinate's sum of squares over the patients, outside the `leading` directions.
     leading, strengths: orthonormal rows near the first principal components, and their sums of
         squares, falling. There are none where the coordinates are the components themselves.
+    floor: a sum of squares that is only rounding.
     """
 
     risk: Callable[[Floats], Floats]
@@ -36,6 +37,7 @@ class Coordinates:
     squares: Floats
     leading: Floats = attrs.Factory(lambda self: np.empty((0, len(self.squares))), takes_self=True)
     strengths: Floats = attrs.Factory(lambda: np.empty(0))
+    floor: float = 0.0
 
     def conditioned(self, slope: Floats, stiffness: Floats, information: float) -> Floats:
         """Roughly Newton's step, if every patient's risk has the same `information`."""
@@ -43,6 +45,11 @@ class Coordinates:
         rest = (slope - along @ self.leading) / (stiffness + information * self.squares)
         along /= stiffness + information * self.strengths
         return np.asarray(rest + (along - rest @ self.leading.T) @ self.leading)
+
+    def typical(self) -> float:
+        """The sum of squares of the median principal component, roughly if some lead; else 0."""
+        spectrum = np.append(self.strengths, self.squares)
+        return float(np.median(real)) if len(real := spectrum[spectrum > self.floor]) else 0.0
 
     def strongest(self) -> float:
         """The sum of squares of the first principal component."""
@@ -65,7 +72,9 @@ def coordinates(genes: Centred, *, tuning: bool) -> Coordinates:
     if squares.sum() <= floor:  # the covariates leave nothing
         genes, squares, tuning = attrs.evolve(genes, scale=0 * genes.scale), 0 * squares, False
     plain = Coordinates(genes.risk, genes.pull, lambda a: a * genes.scale, squares)
-    return _with_leading(_triangular(genes, floor) if genes.wide else plain) if tuning else plain
+    if not tuning:
+        return plain
+    return _with_leading(_triangular(genes, floor) if genes.wide else plain, 10 * floor)
 
 
 def _components(genes: Centred, explained: float) -> Coordinates:
@@ -91,7 +100,7 @@ def _triangular(genes: Centred, floor: float) -> Coordinates:
     return Coordinates(lambda a: factor.times(a.T).T, factor.pull, beta, squares)
 
 
-def _with_leading(space: Coordinates) -> Coordinates:
+def _with_leading(space: Coordinates, floor: float) -> Coordinates:
     """Subspace iteration. Its start sets only how fast the solver is, not where it ends."""
     basis = np.random.default_rng(0).normal(size=(_LEADING, len(space.squares)))
     for _ in range(2):
@@ -100,4 +109,4 @@ def _with_leading(space: Coordinates) -> Coordinates:
     strengths, turn = np.linalg.eigh(scores @ scores.T)
     leading, strengths = turn.T[::-1] @ basis, np.maximum(strengths[::-1], 0)
     rest = np.maximum(space.squares - strengths @ leading**2, _NEGLIGIBLE * space.squares)
-    return attrs.evolve(space, squares=rest, leading=leading, strengths=strengths)
+    return attrs.evolve(space, squares=rest, leading=leading, strengths=strengths, floor=floor)

@@ -95,9 +95,9 @@ def _information(sets: Folds) -> float:
 
 def _grid(space: Coordinates, sets: Folds) -> Floats:
     """From shrinking the strongest component 100-fold to barely touching a typical one."""
-    if not space.squares.any():
+    if not (typical := space.typical()):
         return np.ones(1)
-    ends = np.array([100 * space.strongest(), np.median(space.squares[space.squares > 0]) / 100])
+    ends = np.array([100 * space.strongest(), typical / 100])
     top, bottom = np.log10(ends * _information(sets) / sets.training.shape[1])
     return np.asarray(10 ** np.arange(top, bottom, -1 / _PER_DECADE))
 

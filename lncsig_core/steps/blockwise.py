@@ -23,8 +23,8 @@ class Scratch:
 
     def reclaimed(self, samples: Samples) -> Samples:
         """The same samples, in a form that `mapped` may overwrite. They are for nothing else."""
-        values = samples.values
-        if not samples.large or values.base is not self._lent():
+        values, lent = samples.values, self._lent()
+        if not samples.large or lent is None or values.base is not lent:
             return samples
         return samples.with_values(self._memory[: values.size].reshape(values.shape))
 

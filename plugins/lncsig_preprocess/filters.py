@@ -9,6 +9,8 @@ from attrs import validators as must
 
 from lncsig_core import Context, Floats, Keep, Mapping, Samples, Transform, best, to_cpm, to_log2
 
+GENES_AT_ONCE = 2048
+
 
 def _levels(samples: Samples) -> Iterator[Floats]:
     """Expression in linear units (CPM for counts), some patients at a time."""
@@ -96,7 +98,7 @@ class Variable(Transform):
     def learn(self, samples: Samples, context: Context) -> Mapping | None:
         kept = np.ptp(samples.values, axis=0) > 0
         if self.top:
-            parts = np.array_split(np.arange(len(kept)), 16 if samples.large else 1)
+            parts = np.array_split(np.arange(len(kept)), len(kept) // GENES_AT_ONCE + 1)
             variance = [to_log2(samples.keep(part)).values.var(axis=0) for part in parts]
             kept &= best(np.concatenate(variance), self.top)
         return Keep(samples.genes[kept])

@@ -49,7 +49,8 @@ def test_a_large_fit_of_genes_that_repeat_each_other(monkeypatch, shape, rank):
     monkeypatch.setattr(coordinates, "SMALL", 0)
     found = kernels.cox_ridge(*given, covariates=age)
     monkeypatch.setattr(coordinates, "SMALL", 10**6)
-    expected = kernels.cox_ridge(*given, covariates=age, penalty=found.penalty)
+    expected = kernels.cox_ridge(*given, covariates=age)
+    assert_allclose(found.penalties, expected.penalties, rtol=1e-6)
     assert_allclose(found.beta, expected.beta, atol=1e-6)
     assert found.converged
 

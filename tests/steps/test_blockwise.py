@@ -1,5 +1,6 @@
 """A large matrix is transformed in blocks and in place. Here every matrix counts as large."""
 
+import copy
 import tracemalloc
 
 import numpy as np
@@ -70,6 +71,12 @@ def test_a_chain_holds_one_copy_of_its_training_rows(all_large):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.5 * 0.8 * cohort.values.nbytes
+
+
+def test_a_copied_cohort_is_learned_alike(all_large):
+    cohort = cohort_of(40, 9)
+    copied = learn(copy.deepcopy(cohort), ["log2"])
+    np.testing.assert_array_equal(copied.score, learn(cohort, ["log2"]).score)
 
 
 @frozen(eq=False)
