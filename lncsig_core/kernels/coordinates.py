@@ -41,6 +41,8 @@ class Coordinates:
 
     def conditioned(self, slope: Floats, stiffness: Floats, information: float) -> Floats:
         """Roughly Newton's step, if every patient's risk has the same `information`."""
+        if not len(self.leading):
+            return slope / (stiffness + information * self.squares)
         along = slope @ self.leading.T
         rest = (slope - along @ self.leading) / (stiffness + information * self.squares)
         along /= stiffness + information * self.strengths

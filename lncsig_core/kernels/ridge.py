@@ -81,7 +81,7 @@ def cox_ridge(
     everyone = Folds._make(part[:1] for part in sets)
     _, converged = _minimise(problem, everyone, penalties[best], position, eta, _ANSWER)
     beta = problem.space.beta(position[0, problem.free :])
-    rest, (units, norms) = eta[0, order.argsort()] - x @ beta, unit_columns(covariates)
+    rest, (units, norms) = eta[0, problem.unsorted] - x @ beta, unit_columns(covariates)
     covariate_beta = np.linalg.lstsq(units, rest - rest.mean(), rcond=1e-7)[0] / norms
     loss, se = mean_loss(np.array(deviances), (sets.counts[0] - sets.counts[1:]).astype(float))
     tried = penalties[: len(loss)]
@@ -109,23 +109,22 @@ class _Problem:
     space: Coordinates
     covariates: Floats
     order: Ints
-
-    @property
-    def free(self) -> int:
-        return int(self.covariates.shape[1])
+    free: int = attrs.Factory(lambda self: self.covariates.shape[1], takes_self=True)
+    unsorted: Ints = attrs.Factory(lambda self: self.order.argsort(), takes_self=True)
 
     def risk(self, position: Floats) -> Floats:
-        of_genes = self.space.risk(position[:, self.free :]).take(self.order, axis=1)
-        return np.asarray(position[:, : self.free] @ self.covariates.T + of_genes)
+        eta = self.space.risk(position[:, self.free :]).take(self.order, axis=1)
+        return eta + position[:, : self.free] @ self.covariates.T if self.free else eta
 
     def pull(self, residual: Floats) -> Floats:
-        unsorted = np.empty(residual.shape)
-        unsorted[:, self.order] = residual
-        return np.hstack([residual @ self.covariates, self.space.pull(unsorted)])
+        slope = self.space.pull(residual.take(self.unsorted, axis=1))
+        return np.concatenate([residual @ self.covariates, slope], axis=1) if self.free else slope
 
     def conditioned(self, slope: Floats, stiffness: Floats, information: float) -> Floats:
-        of_genes = self.space.conditioned(slope[:, self.free :], stiffness, information)
-        return np.hstack([slope[:, : self.free] / information, of_genes])
+        step = self.space.conditioned(slope[:, self.free :], stiffness, information)
+        if not self.free:
+            return step
+        return np.concatenate([slope[:, : self.free] / information, step], axis=1)
 
 
 def _minimise(
