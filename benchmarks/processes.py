@@ -1,6 +1,7 @@
 """Wall time and peak memory of a command, with all the processes that it starts."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import psutil
 
 LNCSIG = [sys.executable, "-m", "lncsig_core"]
 INTERVAL = 0.02
+SAMPLES_A_SEARCH = 25  # for new processes, which takes enough CPU to slow the command
 
 
 class Cost(NamedTuple):
@@ -19,11 +21,15 @@ class Cost(NamedTuple):
     gigabytes: float
 
 
-def _resident(process: psutil.Process) -> int:
-    """Pages that processes share count for each, so this errs on the high side."""
-    with contextlib.suppress(psutil.Error):  # one has just ended
-        return sum(p.memory_info().rss for p in (process, *process.children(recursive=True)))
-    return 0
+def _watch(pid: int, ended: threading.Event, peaks: list[int]) -> None:
+    """Pages that processes share count for each, so the sums err on the high side."""
+    for sample in itertools.count():
+        with contextlib.suppress(psutil.Error):  # one has just ended
+            if not sample % SAMPLES_A_SEARCH:
+                family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+            peaks.append(sum(p.memory_info().rss for p in family if p.is_running()))
+        if ended.wait(INTERVAL):
+            return
 
 
 def measure(command: list[object], **environment: str) -> Cost:
@@ -31,13 +37,7 @@ def measure(command: list[object], **environment: str) -> Cost:
     child = subprocess.Popen(
         list(map(str, command)), env=os.environ | environment, stdout=subprocess.DEVNULL
     )
-    process = psutil.Process(child.pid)
-
-    def watch() -> None:
-        while not ended.wait(INTERVAL):
-            peaks.append(_resident(process))
-
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=_watch, args=(child.pid, ended, peaks), daemon=True).start()
     status = child.wait()
     ended.set()
     if status:
