@@ -177,34 +177,30 @@ def first_partners(
 
 @compiled
 def stable_orders(normal: Ranks, first: int, fewest: int, above: Bools, below: Bools) -> None:
-    """For each gene from `first` on, which others lie stably above and below it."""
-    genes = normal.shape[1]
-    counts = np.empty((2, TILE), dtype=np.uint16)
-    own = normal[:, first : first + len(above)].T.copy()
-    for tile in range(0, genes, TILE):
-        width = min(TILE, genes - tile)
-        ranks = _columns(normal, tile, width)
-        for k in range(len(own)):
-            count_orders(own[k], ranks, counts[0, :width], counts[1, :width])
-            for j in range(width):
-                above[k, tile + j] = counts[0, j] >= fewest
-                below[k, tile + j] = counts[1, j] >= fewest
+    """For each gene, which of the tile from `first` on lie stably above and below it."""
+    width = min(TILE, normal.shape[1] - first)
+    counts = np.empty((2, width), dtype=np.uint16)
+    own, ranks = normal.T.copy(), _columns(normal, first, width)
+    for gene in range(len(own)):
+        count_orders(own[gene], ranks, counts[0], counts[1])
+        for j in range(width):
+            above[gene, j] = counts[0, j] >= fewest
+            below[gene, j] = counts[1, j] >= fewest
 
 
 @compiled
-def net_reversals(
-    own: Ranks, falling: Ranks, rising: Ranks, above: Bools, below: Bools, asked: Bools, net: Ints
+def fisher_moves(
+    above: Ints, below: Ints, net: Ranks, limit: float, log_factorial: Floats, p: Floats
 ) -> None:
-    """Samples by genes: how many stable partners fell below the gene, less those that rose above.
-
-    `falling` and `rising` are the partners' ranks for each of the two counts.
-    """
-    for s in range(len(own)):
-        low, high = falling[s], rising[s]
-        for k in range(len(above)):
-            if asked[s, k]:
-                rank, over, under, total = own[s, k], above[k], below[k], np.int32(0)
-                for j in range(len(low)):
-                    fell, rose = over[j] & (low[j] < rank), under[j] & (high[j] > rank)
-                    total = np.int32(total + np.int8(np.int8(fell) - np.int8(rose)))
-                net[s, k] = total
+    """Each gene's P in each sample, where `net` of its partners went from above it to below."""
+    samples, genes = net.shape
+    # A gene's moves recur from sample to sample, so each is tested once.
+    known, tested = np.empty(2 * genes), np.zeros(2 * genes, dtype=np.int64)
+    for gene in range(genes):
+        a, b = above[gene], below[gene]
+        for s in range(samples):
+            moved = net[s, gene]
+            if tested[moved] <= gene:
+                tested[moved] = gene + 1
+                known[moved] = fisher(a, b, a - moved, b + moved, limit, log_factorial)
+            p[s, gene] = known[moved]

@@ -4,12 +4,10 @@ import numpy as np
 from attrs import evolve, field, frozen
 from attrs import validators as must
 
-from lncsig_core import Context, Floats, Ints, Matrix, Names, Samples, as_names, kernels
+from lncsig_core import Bools, Context, Floats, Ints, Matrix, Names, Samples, as_names, kernels
 from lncsig_lncrindiv.calls import Caller, Calls
 from lncsig_lncrindiv.ranks import Compact, Ranks, Tissues
-from lncsig_lncrindiv.reversals import fisher
-
-BLOCK = 32  # genes whose stable partners are held at once
+from lncsig_lncrindiv.reversals import log_factorials
 
 
 @frozen(eq=False)
@@ -32,29 +30,29 @@ class NormalOrder(Calls):
     def signed(self, expression: Matrix) -> Matrix:
         values = expression.select(self.genes).values
         ranks, known = Ranks.of(values).lowest, ~np.isnan(values)
-        top = np.iinfo(ranks.dtype).max
-        first = self._test(ranks, np.where(known, ranks, top), ranks * known, known)
+        first = self._test(ranks, known, known, known)
         # A partner's own call explains its reversals, which then no longer count.
-        falling = np.where(known & (first >= 0), ranks, top)
-        second = self._test(ranks, falling, ranks * (known & (first <= 0)), first != 0)
+        second = self._test(ranks, known & (first >= 0), known & (first <= 0), first != 0)
         return Matrix(np.where(first == second, first, 0), expression.samples, self.genes, "calls")
 
-    def _test(self, ranks: Compact, falling: Compact, rising: Compact, asked: Compact) -> Floats:
-        from lncsig_lncrindiv import loops
+    def _test(self, ranks: Compact, falling: Bools, rising: Bools, asked: Bools) -> Floats:
+        """The calls of the `asked` genes, from the partners whose falling or rising counts."""
+        from lncsig_lncrindiv import loops, partner_sets
 
         normal, genes = self.normal.astype(ranks.dtype), len(self.genes)
-        net, p = np.zeros(ranks.shape, dtype=np.int32), np.ones(ranks.shape)
-        for first in range(0, genes, BLOCK):
-            block = slice(first, first + BLOCK)
-            own, wanted = ranks[:, block].copy(), asked[:, block].copy()
-            above, below = np.empty((2, own.shape[1], genes), dtype=bool)
-            moved = np.zeros(own.shape, dtype=np.int64)
+        net, p = np.zeros(ranks.shape, dtype=np.int32), np.empty(ranks.shape)
+        over, under = np.zeros((2, genes), dtype=np.int64)
+        for first in range(0, genes, loops.TILE):
+            above, below = np.zeros((2, genes, loops.TILE), dtype=bool)
             loops.stable_orders(normal, first, self.fewest, above, below)
-            loops.net_reversals(own, falling, rising, above, below, wanted, moved)
-            over, under = np.count_nonzero(above, axis=1), np.count_nonzero(below, axis=1)
-            tables = np.stack(np.broadcast_arrays(over, under, over - moved, under + moved), -1)
-            net[:, block] = moved
-            p[:, block] = fisher(tables.reshape(-1, 4), self.fdr).reshape(own.shape)
+            tile = slice(first, first + loops.TILE)
+            higher, lower, falls, rises = map(
+                partner_sets.packed, (above, below, falling[:, tile], rising[:, tile])
+            )
+            partner_sets.add_reversals(ranks, first, higher, lower, falls, rises, asked, net)
+            over += np.bitwise_count(higher).sum(axis=1, dtype=np.int64)
+            under += np.bitwise_count(lower).sum(axis=1, dtype=np.int64)
+        loops.fisher_moves(over, under, net, self.fdr, log_factorials(2 * genes), p)
         for row in p:
             row[:] = kernels.benjamini_hochberg(row)
         return np.where(p < self.fdr, np.sign(net), 0.0)

@@ -10,7 +10,7 @@ from scipy import stats
 
 from lncsig_core import Context, InputError, Matrix, Samples
 from lncsig_core.steps.context import Record
-from lncsig_lncrindiv import reversals
+from lncsig_lncrindiv import loops, reversals
 from lncsig_lncrindiv.accuracy import PairedConsistency, SpikeIn
 from lncsig_lncrindiv.calls import Pairs
 from lncsig_lncrindiv.lncrindiv import LncRIndiv
@@ -145,8 +145,11 @@ def test_calls_ignore_any_increasing_transform_of_each_sample(step, seed):
     )
 
 
-def test_rankcomp_matches_a_gene_by_gene_count():
-    samples = tissues(genes=70, normals=21, tumours=3)
+@pytest.mark.parametrize("genes", [70, loops.TILE + 70])
+def test_rankcomp_matches_a_gene_by_gene_count(genes):
+    samples = tissues(genes=genes, normals=21, tumours=3)
+    gappy = samples.values.copy()
+    gappy[0, ::9] = np.nan
     normal = samples.layer("normal").values
     above = (normal[:, None, :] > normal[:, :, None]).mean(axis=0) > 0.95
 
@@ -158,14 +161,15 @@ def test_rankcomp_matches_a_gene_by_gene_count():
         return p, np.sign(fell - rose)
 
     firsts, expected = [], []
-    for tumour in samples.values:
-        p, sign = test(tumour, np.zeros(70))
+    for tumour in gappy:
+        p, sign = test(tumour, np.zeros(genes))
         firsts.append(first := sign * (stats.false_discovery_control(p) < 0.05))
         p, sign = test(tumour, first)
         still = stats.false_discovery_control(np.where(first, p, 1)) < 0.05
         expected.append(first * (still & (sign == first)))
     assert 0 < np.count_nonzero(expected) < np.count_nonzero(firsts)
-    assert np.array_equal(calls(RankComp(detected=0), samples).T, expected)
+    learned = RankComp(detected=0).learn(samples, Context())
+    assert np.array_equal(learned.signed(samples.with_values(gappy).expression).values, expected)
 
 
 def test_genes_that_the_normals_lack_or_that_are_mostly_zero_are_dropped_and_logged():
