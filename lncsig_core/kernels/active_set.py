@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compilation import inner
+from .compilation import ZERO, inner
 from .likelihood import RESIDUAL, Folds, add_scaled, curvature, dot, loglik_at, residuals
 from .products import combine_rows, dot_rows, multiply
 from .types import Floats, Ints
@@ -110,7 +110,7 @@ def _remove(fit: Fit, slot: int, direction: Floats, column: Floats) -> None:
 def _walk(fit: Fit, direction: Floats, column: Floats) -> None:
     """Follow the quadratic model to its minimum, dropping each gene that reaches zero."""
     while True:
-        k, length, slot = fit.active[-1], 1.0, -1
+        k, length, slot = fit.active[-1], 1.0, ZERO - 1
         for a in range(k):
             j = fit.active[a]
             if fit.scale[j] and direction[a] * fit.sign[j] < 0:
@@ -155,7 +155,7 @@ def solve(
     moved, change = work.slots[2], work.slots[3]
     best, loglik, halvings, built, deaths = np.inf, 0.0, 0, 0, folds.counts[fit.f]
     for step in range(STEPS + count):
-        objective, used = 0.0, 0
+        objective, used = 0.0, ZERO
         for w in range(count):
             j = watched[w]
             if beta[j]:

@@ -9,9 +9,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# Start an argument from this: given a plain 0, numba compiles the callee again for that value.
+ZERO = cast(int, np.int64(0))
 
 _KERNELS = Path(__file__).parent
 _njit: Any = functools.partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)

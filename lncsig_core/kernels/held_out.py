@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compilation import compiled, inner
+from .compilation import ZERO, compiled, inner
 from .cox import cox_screen
 from .likelihood import dot
 from .newton import FLAT, Work, evaluate, factorise, maximise, weigh
@@ -88,7 +88,7 @@ def _sum_partitions(
     )  # fmt: skip
     gene, offset = rows[3], np.zeros(n)
 
-    everyone = _part(time, event, efron, z, held_out[0], 2)
+    everyone = _part(time, event, efron, z, held_out[0], ZERO + 2)
     for block in range(blocks):
         _restart(work, starts[block])
         evaluate(everyone.sets, z, genes[block], offset, work)
@@ -96,8 +96,9 @@ def _sum_partitions(
         for a in range(c + 1):
             for b in range(a + 1):
                 infos[block, a, b] = work.info[a, b]
-    for mask in held_out:
-        train, test = _part(time, event, efron, z, mask, 0), _part(time, event, efron, z, mask, 1)
+    for k in range(len(held_out)):
+        train = _part(time, event, efron, z, held_out[k], ZERO)
+        test = _part(time, event, efron, z, held_out[k], ZERO + 1)
         scale, running = deaths / max(len(train.sets.share), 1), False
         for block in range(blocks):
             failed = totals[block] < -1e300

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .active_set import CONVERGED, FULL, SLACK, Fit, Scratch, solve
-from .compilation import compiled, inner
+from .compilation import ZERO, compiled, inner
 from .likelihood import RESIDUAL, Folds, dot, loglik_at
 from .products import dot_rows
 from .types import Floats, Ints
@@ -42,10 +42,10 @@ def _advance(
     x: Floats, folds: Folds, fit: Fit, work: Scratch, lasso: float, ridge: float, bar: float
 ) -> tuple[int, float]:
     """Solve among columns whose last score passed `bar`, then check all the others."""
-    n, count, status, loglik = x.shape[1], -1, CONVERGED, 0.0
+    n, count, status, loglik = x.shape[1], ZERO - 1, CONVERGED, 0.0
     while status == CONVERGED:
         if count >= 0:
-            missed, w, others = False, 0, 0
+            missed, w, others = False, 0, ZERO
             for j in range(len(x)):
                 if w < count and work.watched[w] == j:
                     w += 1
@@ -57,7 +57,7 @@ def _advance(
                 missed |= abs(fit.score[j]) > lasso * fit.scale[j] + SLACK * n
             if not missed:
                 break
-        count = 0
+        count = ZERO
         for j in range(len(x)):
             if fit.sign[j] or fit.beta[j] or abs(fit.score[j]) >= bar * fit.scale[j]:
                 work.watched[count] = j
@@ -95,7 +95,7 @@ def walk_path(
     path ends by glmnet's rule.
     """
     penalties, n = trace.penalties, x.shape[1]
-    best, best_step, null, everyone = np.inf, 0, 0.0, np.int64(0)
+    best, best_step, null, everyone = np.inf, 0, 0.0, ZERO
     verdict = CONVERGED
     for step in range(-1, len(penalties)):  # step -1 fits the covariates alone
         total = 0.0
@@ -122,7 +122,7 @@ def walk_path(
                 for j in range(len(x)):
                     trace.beta[step, j] = fit.beta[j]
             elif step >= 0:
-                joint = loglik_at(folds, everyone, fit.eta, work.state)  # type: ignore[arg-type]
+                joint = loglik_at(folds, everyone, fit.eta, work.state)
                 trace.deviance[step, f - 1] = 2 * (saturated[0] - joint - saturated[f] + loglik)
                 total += trace.deviance[step, f - 1]
             elif f == 0:
