@@ -113,24 +113,25 @@ class TmmReference(Mapping):
         renamed = [samples.aliases.get(gene) for gene in self.reference_genes[columns < 0]]
         columns[columns < 0] = genes.get_indexer(renamed)
         absent, factors = np.flatnonzero(columns < 0), np.empty(len(samples))
-        fewest, poorest = np.ones(len(columns), dtype=bool), ""
+        # Genes that all samples lack get the same words in each block, and so one warning.
+        fewest, poorest = columns >= 0, "the file"
         for row, (size, every) in enumerate(
             zip(_sizes(samples), _all_counts(samples), strict=True)
         ):
             counts = every.take(columns)
             counts[absent] = np.nan
             if np.count_nonzero(known := ~np.isnan(counts)) < np.count_nonzero(fewest):
-                fewest, poorest = known, samples.ids[row]
+                fewest, poorest = known, f"'{samples.ids[row]}'"
             factors[row] = tmm_factor(counts, size, self.reference, self.reference_size)
         self._check_coverage(poorest, fewest)
         return factors / self.divisor
 
-    def _check_coverage(self, sample: str, found: Bools) -> None:
+    def _check_coverage(self, holder: str, found: Bools) -> None:
         if found.all():
             return
         text = (
             f"TMM compares each sample with a reference over {len(found):,} genes, and "
-            f"'{sample}' lacks {(~found).sum():,} of them ({some(self.reference_genes[~found], 3)})"
+            f"{holder} lacks {(~found).sum():,} of them ({some(self.reference_genes[~found], 3)})"
         )
         if found.mean() < self.coverage:
             raise InputError(

@@ -61,6 +61,14 @@ def test_missing_reference_genes_are_never_passed_over(result):
         scorer.score(COUNTS.drop(others[:10]).reindex(COUNTS.index), clinical=CLINICAL)
 
 
+def test_a_large_file_that_lacks_genes_gets_one_warning(result, monkeypatch):
+    monkeypatch.setattr("lncsig_core.data.samples.LARGE", 0)
+    scorer = result.signatures["rbsurv"]
+    with pytest.warns(CoverageWarning, match="the file lacks") as given:
+        scorer.score(COUNTS.drop(COUNTS.index.difference(scorer.genes)[:10]), clinical=CLINICAL)
+    assert len({str(warning.message) for warning in given}) == 1
+
+
 def test_tmm_uses_the_genes_that_a_validation_cohort_shares():
     measured = COUNTS.index[::2].union(PLANTED.planted)
     cohorts = {
