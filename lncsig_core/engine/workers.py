@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import joblib
 from attrs import field, frozen
+from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
 
 from lncsig_core.data.samples import Samples
@@ -79,8 +80,9 @@ class Workers:
             wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
             (away if wanted and task.portable else here).append(task)
         yield from _in_parallel(inputs, here, jobs, "threading")
-        if self.cluster is None:
+        if away and self.cluster is None:
             yield from _in_parallel(inputs, away, jobs, "loky")
+            get_reusable_executor(reuse=True).shutdown()  # idle, they would keep their memory
         elif away:
             yield from self._on_cluster(inputs, away)
 

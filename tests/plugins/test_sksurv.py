@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,7 @@ def test_learners_find_signal_alike_in_one_process_or_two(tmp_path):
     methods = {name: QUICK | {"fit": {name: settings}} for name, settings in LEARNERS.items()}
     assert (resampled_c(run(methods, out=tmp_path / "1", jobs=1)) > 0.65).all()
     run(methods, out=tmp_path / "2", jobs=2)
+    assert not [p for p in multiprocessing.active_children() if p.name.startswith("Loky")]
     assert files_of(tmp_path / "1") == files_of(tmp_path / "2")
 
 
