@@ -41,7 +41,12 @@ def run(
     cluster: a dask cluster to fit on, as a scheduler's address, a cluster or a client.
     progress: whether to show progress bars, where there is a terminal or notebook to show them.
     """
-    workers = Workers(jobs, cluster)
+    return run_on(Workers(jobs, cluster), spec, out, progress=progress)
+
+
+def run_on(
+    workers: Workers, spec: SpecLike, out: str | os.PathLike[str] | None, *, progress: bool = True
+) -> Result:
     with _progress_bars(progress) as update:
         update("Reading", 0, 1)
         plan = make_plan(load_spec(spec))

@@ -28,10 +28,11 @@ if TYPE_CHECKING:
 @plugin_option
 def command(spec: Path, out: Path, jobs: int | None, cluster: str | None) -> None:
     """Run an experiment and print its leaderboard."""
-    from lncsig_core.api.running import run
+    from lncsig_core.api.running import run_on
+    from lncsig_core.engine.workers import Workers
     from lncsig_core.report.verdict import verdict
 
-    result = run(spec, out, jobs=jobs, cluster=cluster)
+    result = run_on(Workers(jobs, cluster, alone=True), spec, out)
     for note in result.notes:
         click.echo(f"Note: {note}")
     if len(result.leaderboard):

@@ -58,10 +58,14 @@ def _work(inputs: Inputs, task: Task, remote: bool) -> Done:
 
 @frozen
 class Workers:
-    """`cluster` is a dask scheduler's address, or a cluster or client object."""
+    """`cluster` is a dask scheduler's address, or a cluster or client object.
+
+    alone: whether nothing else in this process can be using joblib's one pool of workers.
+    """
 
     jobs: int | None = field(default=None)
     cluster: Any = None
+    alone: bool = False
 
     @jobs.validator
     def _positive(self, _: object, jobs: int | None) -> None:
@@ -82,7 +86,8 @@ class Workers:
         yield from _in_parallel(inputs, here, jobs, "threading")
         if away and self.cluster is None:
             yield from _in_parallel(inputs, away, jobs, "loky")
-            get_reusable_executor(reuse=True).shutdown()  # idle, they would keep their memory
+            if self.alone:  # idle workers would keep their memory
+                get_reusable_executor(reuse=True).shutdown()
         elif away:
             yield from self._on_cluster(inputs, away)
 

@@ -113,7 +113,7 @@ class TmmReference(Mapping):
         renamed = [samples.aliases.get(gene) for gene in self.reference_genes[columns < 0]]
         columns[columns < 0] = genes.get_indexer(renamed)
         absent, factors = np.flatnonzero(columns < 0), np.empty(len(samples))
-        # Genes that all samples lack get the same words in each block, and so one warning.
+        # Genes with no row get the same words in each block, and so one warning.
         fewest, poorest = columns >= 0, "the file"
         for row, (size, every) in enumerate(
             zip(_sizes(samples), _all_counts(samples), strict=True)

@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +15,7 @@ import lncsig_core
 from lncsig_core import Context, Fit, Model, make_method, to_log2
 from lncsig_core.conformance.cases import small_cohort
 from lncsig_sksurv.estimator import SignatureEstimator
-from support import QUICK, files_of, resampled_c, run, scores, simulation
+from support import QUICK, cli, files_of, resampled_c, run, scores, simulation, write_spec
 
 DRAWN = simulation(normals=90).drawn["discovery"]
 X = DRAWN.matrices["expression"].T.assign(library_size=DRAWN.clinical.library_size.to_numpy())
@@ -56,8 +57,17 @@ def test_learners_find_signal_alike_in_one_process_or_two(tmp_path):
     methods = {name: QUICK | {"fit": {name: settings}} for name, settings in LEARNERS.items()}
     assert (resampled_c(run(methods, out=tmp_path / "1", jobs=1)) > 0.65).all()
     run(methods, out=tmp_path / "2", jobs=2)
-    assert not [p for p in multiprocessing.active_children() if p.name.startswith("Loky")]
     assert files_of(tmp_path / "1") == files_of(tmp_path / "2")
+
+
+def test_the_command_ends_its_workers_and_the_api_leaves_a_callers_pool(tmp_path):
+    methods = {"svm": QUICK | {"fit": "svm"}}
+    with joblib.Parallel(2) as own:
+        run(methods, jobs=2)
+        assert own(joblib.delayed(abs)(-i) for i in range(3)) == [0, 1, 2]
+    done = cli("run", write_spec(tmp_path, methods), "--out", tmp_path / "out", "--jobs", 2)
+    assert done.exit_code == 0
+    assert not [p for p in multiprocessing.active_children() if p.name.startswith("Loky")]
 
 
 @frozen(eq=False)
