@@ -20,6 +20,10 @@ from cohort_shapes import write_cohort
 from processes import LNCSIG, measure
 
 import lncsig_core
+from lncsig_core.engine.experiment import run_plan
+from lncsig_core.engine.plan import make_plan
+from lncsig_core.engine.workers import Workers
+from lncsig_core.spec.experiment import load_spec
 
 SHAPES: dict[str, dict[str, Any]] = {
     "60": {"patients": 60},
@@ -39,41 +43,44 @@ CHECKS_OF_CALLS = ["pair-reproducibility", "paired-consistency", "spike-in", "ra
 Timings = Iterator[tuple[str, float]]
 
 
-def run(cohort: dict[str, Any], method: Any, **settings: Any) -> lncsig_core.Result:
+def spec_of(cohort: dict[str, Any], method: Any, **settings: Any) -> dict[str, Any]:
     spec = {"cohorts": {"cohort": cohort}, "methods": {"m": method}, "covariates": ["age", "stage"]}
-    bare = {"resampling": None, "evaluate": [], "combine": None, "report": False}
-    result = lncsig_core.run(spec | bare | settings, jobs=1, progress=False)
-    if result.failures:
-        raise RuntimeError(result.failures)
-    return result
+    return spec | {"resampling": None, "evaluate": [], "combine": None, "report": False} | settings
+
+
+def timings(result: lncsig_core.Result) -> dict[str, Any]:
+    if failures := {**result.failures, **result.analyses.failures}:
+        raise RuntimeError(failures)
+    return result.timings
 
 
 def methods(cohort: dict[str, Any]) -> Timings:
     """One fit of all patients, with its tables."""
     for name, method in METHODS.items():
         with contextlib.suppress(lncsig_core.InputError):  # the cohort lacks a layer
-            yield name, run(cohort, method).timings["method_seconds"]["m"]
+            result = lncsig_core.run(spec_of(cohort, method), jobs=1, progress=False)
+            yield name, timings(result)["method_seconds"]["m"]
 
 
 def after_fitting(cohort: dict[str, Any], folder: Path) -> Timings:
-    """What each group of steps adds to a run that lacks it."""
+    """The time from the last fit to the end of a run that has only this group of steps."""
     catalogue = lncsig_core.catalogue()
     metrics = list(catalogue.name[catalogue.kind == "evaluate"])
     folds = {"resampling": {"repeats": 2}}
 
-    def beyond(method: str, settings: dict[str, Any], **base: Any) -> float:
-        seconds = []
-        for given in (base, base | settings):
-            started = time.perf_counter()
-            fitting = run(cohort, method, **given).timings["fitting_seconds"]
-            seconds.append(time.perf_counter() - started - fitting)
-        return seconds[1] - seconds[0]
+    def beyond(method: str, **settings: Any) -> float:
+        plan = make_plan(load_spec(spec_of(cohort, method, **settings)))
+        started = time.perf_counter()
+        result = run_plan(plan, workers=Workers(1), store=None, progress=lambda *_: None)
+        if "analyse" in settings:
+            result.analyses.findings("m")
+        return time.perf_counter() - started - timings(result)["fitting_seconds"]
 
-    yield "all metrics of 10 folds", beyond("random", {"evaluate": metrics}, **folds)
-    yield "100 random signatures", beyond("random", {"nulls": {"random_signatures": 100}}, **folds)
-    yield "the analyses of a panel", beyond("random", {"analyse": analyses(cohort, folder)})
+    yield "all metrics of 10 folds", beyond("random", evaluate=metrics, **folds)
+    yield "100 random signatures", beyond("random", nulls={"random_signatures": 100}, **folds)
+    yield "the analyses of a panel", beyond("random", analyse=analyses(cohort, folder))
     with contextlib.suppress(lncsig_core.InputError):  # too few normals
-        yield "the checks of rank pairs", beyond("lncrindiv", {"analyse": CHECKS_OF_CALLS})
+        yield "the checks of rank pairs", beyond("lncrindiv", analyse=CHECKS_OF_CALLS)
 
 
 def analyses(cohort: dict[str, Any], folder: Path) -> list[Any]:
@@ -147,7 +154,7 @@ def main() -> None:
     rows = table.pop("warm-up")  # which compiled and imported what the others need
     print("| | " + " | ".join(table) + " |\n" + "|---" * (len(table) + 1) + "|")
     for row in rows:
-        cells = (f"{max(found[row], 0):.2f}" if row in found else "" for found in table.values())
+        cells = (f"{found[row]:.2f}" if row in found else "" for found in table.values())
         print(f"| {row} | " + " | ".join(cells) + " |")
 
 
