@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .compilation import compiled, inner
+from .compilation import ZERO, compiled, inner
 from .risk_sets import BEFORE, LAST, ROW, index_deaths, patient_rows, risk_sets
 from .simd import exp, exponent, mantissa
 from .types import Bools, Floats, Ints, Ties
@@ -64,7 +64,7 @@ def all_patients_loglik(folds: Folds, etas: Floats) -> Floats:
     """The log-likelihood of each row of sorted linear predictors."""
     values, state = np.empty(len(etas)), np.empty((5, etas.shape[1] + 1))
     for model in range(len(etas)):
-        values[model] = loglik_at(folds, np.int64(0), etas[model], state)  # type: ignore[arg-type]
+        values[model] = loglik_at(folds, ZERO, etas[model], state)
     return values
 
 

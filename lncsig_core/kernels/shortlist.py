@@ -10,7 +10,7 @@ score statistic S gains at most S / (2 - R) in log-likelihood. Likewise, with th
 import numpy as np
 
 from .columns import TILE, Matrix, as_matrix, gather
-from .compilation import compiled, inner
+from .compilation import ZERO, compiled, inner
 from .cox import CoxFit, cox_fit, cox_screen
 from .likelihood import (
     HAZARD,
@@ -95,12 +95,12 @@ def _score_tests(
 def _test_columns(
     folds: Folds, order: Ints, eta: Floats, basis: Floats, x: Matrix, out: Floats
 ) -> None:
-    n, f = len(order), np.int64(0)
+    n, f = len(order), ZERO
     state, probes = np.empty((5, n + 1)), np.empty((len(basis), n + 1))
-    loglik_at(folds, f, eta, state)  # type: ignore[arg-type]
-    residuals(folds, f, state)  # type: ignore[arg-type]
+    loglik_at(folds, f, eta, state)
+    residuals(folds, f, state)
     for a in range(1, len(basis)):
-        curvature(folds, f, state, basis[a], probes[a])  # type: ignore[arg-type]
+        curvature(folds, f, state, basis[a], probes[a])
     for i in range(n):
         probes[0, i] = state[RESIDUAL, i]
     genes, results = packed(np.empty((TILE, n, WIDTH))), packed(out)
