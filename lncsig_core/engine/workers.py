@@ -84,11 +84,13 @@ class Workers:
             wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
             (away if wanted and task.portable else here).append(task)
         yield from _in_parallel(inputs, here, jobs, "threading")
-        if away and self.cluster is None:
+        if not away:
+            return
+        if self.cluster is None:
             yield from _in_parallel(inputs, away, jobs, "loky")
             if self.alone:  # idle workers would keep their memory
                 get_reusable_executor(reuse=True).shutdown()
-        elif away:
+        else:
             yield from self._on_cluster(inputs, away)
 
     def _on_cluster(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
