@@ -157,7 +157,8 @@ def test_a_faulty_matrix_is_refused_with_the_place(files, old, new, message):
         (b"", "holds no table"),
         (b"gene\tP1\tP2\n", "header but no rows"),
         ("gène\tP1\nA\t1\n".encode("latin-1"), "not UTF-8"),
-        (gzip.compress(b"gene\tP1\n" + b"A\t1\n" * 999)[:-12], "cut short"),
+        # The bytes go into the test's name, which parallel workers must agree on: no timestamp.
+        (gzip.compress(b"gene\tP1\n" + b"A\t1\n" * 999, mtime=0)[:-12], "cut short"),
         (b"<!DOCTYPE html><html>", "web page"),
         (b"\xd0\xcf\x11\xe0" + bytes(20), "Save it as .xlsx"),
         (b"RDX3\nX\n\0\0\0\3\0", "not text"),
