@@ -34,7 +34,7 @@ class Fit(NamedTuple):
     sign: Floats  # 0 unless active
     eta: Floats
     active: Ints  # column in each slot; the last entry counts them
-    inverse: Floats  # slots x slots
+    inverse: Floats  # slots x slots; only the lower triangle is kept
 
 
 class Scratch(NamedTuple):
@@ -74,7 +74,7 @@ def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: floa
         work.by_column[active[a]] = v[a]
         rest += _stiffness(fit, active[a], ridge) * v[a] ** 2
         price += v[a] * fit.scale[active[a]] * fit.sign[active[a]]
-        inverse[a, k] = inverse[k, a] = 0.0
+        inverse[k, a] = 0.0
     combine_rows(x, active, k + 1, work.by_column, combined)
     # Measuring the curvature, instead of subtracting, keeps an inexact inverse positive definite.
     rest += curvature(folds, fit.f, work.state, combined, bent)
@@ -83,7 +83,7 @@ def _admit(x: Floats, folds: Folds, fit: Fit, work: Scratch, j: int, ridge: floa
         return False
     rest, active[-1] = max(rest, 1e-8 * own, 1e-10), k + 1
     for a in range(k + 1):
-        add_scaled(inverse[a], v[a] / rest, v, k + 1)
+        add_scaled(inverse[a], v[a] / rest, v, a + 1)
     return True
 
 
@@ -92,15 +92,13 @@ def _remove(fit: Fit, slot: int, direction: Floats, column: Floats) -> None:
     """Hold a slot's coefficient at zero, and give the slot to the last active column."""
     k, inverse = fit.active[-1], fit.inverse
     for a in range(k):
-        column[a] = inverse[slot, a]
+        column[a] = inverse[max(slot, a), min(slot, a)]
     add_scaled(direction, -direction[slot] / column[slot], column, k)
     for a in range(k):
-        add_scaled(inverse[a], -column[a] / column[slot], column, k)
+        add_scaled(inverse[a], -column[a] / column[slot], column, a + 1)
     k -= 1
-    for a in range(k + 1):
-        inverse[slot, a] = inverse[k, a]
     for a in range(k):
-        inverse[a, slot] = inverse[a, k]
+        inverse[max(slot, a), min(slot, a)] = inverse[k, k if a == slot else a]
     j = fit.active[slot]
     fit.beta[j] = fit.sign[j] = 0.0
     fit.active[slot], direction[slot], fit.active[-1] = fit.active[k], direction[k], k
@@ -225,5 +223,5 @@ def _bfgs(inverse: Floats, moved: Floats, change: Floats, k: int, image: Floats)
     add_scaled(image, -(1 + expected / bend) / 2, moved, k)
     for a in range(k):
         row, first, second = inverse[a], moved[a] / bend, image[a] / bend
-        for b in range(k):
+        for b in range(a + 1):
             row[b] -= first * image[b] + second * moved[b]

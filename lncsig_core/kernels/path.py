@@ -57,9 +57,10 @@ def _advance(
                 missed |= abs(fit.score[j]) > lasso * fit.scale[j] + SLACK * n
             if not missed:
                 break
-        count = ZERO
+        # With most columns active, watching the rest costs less than solving again for one.
+        count, everything = ZERO, len(x) < 2 * fit.active[-1]
         for j in range(len(x)):
-            if fit.sign[j] or fit.beta[j] or abs(fit.score[j]) >= bar * fit.scale[j]:
+            if everything or fit.sign[j] or fit.beta[j] or abs(fit.score[j]) >= bar * fit.scale[j]:
                 work.watched[count] = j
                 count += 1
         status, loglik = solve(x, folds, fit, work, count, lasso, ridge)

@@ -8,24 +8,24 @@ from .types import Floats, Ints
 
 
 @inner
-def _dots(
-    x: Floats, a: int, b: int, c: int, d: int, vector: Floats, length: int, out: Floats
-) -> None:
-    s0 = s1 = s2 = s3 = 0.0
-    r0, r1, r2, r3 = x[a], x[b], x[c], x[d]
-    for i in range(length):
-        s0 += r0[i] * vector[i]
-        s1 += r1[i] * vector[i]
-        s2 += r2[i] * vector[i]
-        s3 += r3[i] * vector[i]
-    out[a], out[b], out[c], out[d] = s0, s1, s2, s3
-
-
-@inner
-def multiply(square: Floats, vector: Floats, k: int, out: Floats) -> None:
-    """The first k rows and columns times the vector."""
+def multiply(lower: Floats, vector: Floats, k: int, out: Floats) -> None:
+    """A symmetric matrix of k rows, held as its lower triangle, times the vector."""
     for a in range(0, k, 4):
-        _dots(square, a, min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1), vector, k, out)
+        b, c, d = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
+        r0, r1, r2, r3 = lower[a], lower[b], lower[c], lower[d]
+        w0, w1, w2, w3 = vector[a], vector[b] * (b > a), vector[c] * (c > b), vector[d] * (d > c)
+        s0 = s1 = s2 = s3 = 0.0
+        for i in range(a):
+            v, x0, x1, x2, x3 = vector[i], r0[i], r1[i], r2[i], r3[i]
+            s0 += x0 * v
+            s1 += x1 * v
+            s2 += x2 * v
+            s3 += x3 * v
+            out[i] += w0 * x0 + w1 * x1 + w2 * x2 + w3 * x3
+        out[a], out[b], out[c], out[d] = s0, s1, s2, s3
+        for i in range(a, d + 1):  # the block on the diagonal
+            for j in range(a, d + 1):
+                out[i] += lower[max(i, j), min(i, j)] * vector[j]
 
 
 @inner
@@ -34,7 +34,14 @@ def dot_rows(x: Floats, rows: Ints, count: int, vector: Floats, out: Floats) -> 
     last = count - 1
     for a in range(0, count, 4):
         b, c, d = rows[min(a + 1, last)], rows[min(a + 2, last)], rows[min(a + 3, last)]
-        _dots(x, rows[a], b, c, d, vector, x.shape[1], out)
+        r0, r1, r2, r3 = x[rows[a]], x[b], x[c], x[d]
+        s0 = s1 = s2 = s3 = 0.0
+        for i in range(x.shape[1]):
+            s0 += r0[i] * vector[i]
+            s1 += r1[i] * vector[i]
+            s2 += r2[i] * vector[i]
+            s3 += r3[i] * vector[i]
+        out[rows[a]], out[b], out[c], out[d] = s0, s1, s2, s3
 
 
 @inner
