@@ -56,7 +56,7 @@ def digest(value: Any, known: dict[int, tuple[Any, str]] | None = None) -> str:
 
 def method_digest(method: Method) -> str:
     modules = {cls.__module__ for step in method.walk() for cls in type(step).__mro__}
-    code = {_code_digest(module) for module in modules - {"abc", "builtins"}}
+    code = {code_digest(module) for module in modules - {"abc", "builtins"}}
     return digest([method, sorted(code), library_versions()])
 
 
@@ -65,7 +65,7 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def _code_digest(name: str) -> str:
+def code_digest(name: str) -> str:
     """Of the outermost package, with a file, that holds the module."""
     for package in accumulate(name.split("."), "{}.{}".format):
         module = sys.modules.get(package)
@@ -78,4 +78,5 @@ def _code_digest(name: str) -> str:
 def _files_digest(module: object, file: Path) -> str:
     """Once for each import, since later edits are not the code that runs."""
     files = file.parent.rglob("*") if file.name == "__init__.py" else [file]
-    return digest([p for p in sorted(files) if p.is_file() and "__pycache__" not in p.parts])
+    kept = (p for p in sorted(files) if "__pycache__" not in p.parts and p.name[0] != ".")
+    return digest([p for p in kept if p.is_file()])

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from lncsig_core.data.samples import Samples
 from lncsig_core.engine.fitting import Fitted, Inputs, fit_split
+from lncsig_core.engine.portability import Software, importable, names_a_file
 from lncsig_core.engine.splits import Split
 from lncsig_core.errors import InputError
-from lncsig_core.registry.local import LOCAL
 from lncsig_core.steps.method import Method
 
 Done: TypeAlias = tuple[tuple[int, ...], dict[str, Fitted | str]]  # a split's identity and fits
@@ -31,16 +31,6 @@ class Task:
     split: Split
     methods: dict[str, Method]
 
-    @property
-    def holds_gil(self) -> bool:
-        return any(step.holds_gil for method in self.methods.values() for step in method.walk())
-
-    @property
-    def portable(self) -> bool:
-        """Another process cannot import a plugin that was loaded from a file."""
-        steps = (step for method in self.methods.values() for step in method.walk())
-        return not any(type(step).__module__.startswith(LOCAL) for step in steps)
-
 
 def one_thread() -> AbstractContextManager[Any]:
     """BLAS on one thread: cores go to folds, and sums never depend on the number of workers."""
@@ -50,7 +40,9 @@ def one_thread() -> AbstractContextManager[Any]:
     return limits
 
 
-def _work(inputs: Inputs, task: Task, remote: bool) -> Done:
+def _work(inputs: Inputs, task: Task, remote: bool, software: Software | None) -> Done:
+    if software:
+        software.require()  # a worker may have joined since the cluster was checked
     if remote:
         one_thread()  # and left so, since the worker's other threads may be fitting too
     return task.split.identity, fit_split(inputs, task.split, task.methods)
@@ -81,8 +73,10 @@ class Workers:
         jobs = self.jobs or min(self.cores, _affordable(inputs.train.samples))
         here, away = list[Task](), list[Task]()
         for task in tasks:
-            wanted = self.cluster is not None or (jobs > 1 and task.holds_gil)
-            (away if wanted and task.portable else here).append(task)
+            leaving = self._leaving(task.methods, jobs)
+            staying = {name: method for name, method in task.methods.items() if name not in leaving}
+            here += [Task(task.split, staying)] if staying else []
+            away += [Task(task.split, leaving)] if leaving else []
         yield from _in_parallel(inputs, here, jobs, "threading")
         if not away:
             return
@@ -93,17 +87,28 @@ class Workers:
         else:
             yield from self._on_cluster(inputs, away)
 
+    def _leaving(self, methods: dict[str, Method], jobs: int) -> dict[str, Method]:
+        """Those of a task's methods that go to other processes."""
+        able = {name: method for name, method in methods.items() if importable(method)}
+        if self.cluster is not None:
+            return {name: method for name, method in able.items() if not names_a_file(method)}
+        holds_gil = any(step.holds_gil for method in able.values() for step in method.walk())
+        return able if jobs > 1 and holds_gil else {}
+
     def _on_cluster(self, inputs: Inputs, tasks: list[Task]) -> Iterator[Done]:
         """A worker may die with the only copy of the cohorts; they are then sent again."""
         left = {(task.split.identity, frozenset(task.methods)): task for task in tasks}
+        software = Software.of(method for task in tasks for method in task.methods.values())
         for _ in range(ATTEMPTS):
             try:
                 with ExitStack() as stack:
-                    options = {"client": self._client(stack), "scatter": [inputs]}
+                    options = {"client": self._client(stack, software), "scatter": [inputs]}
                     config = stack.enter_context(joblib.parallel_config("dask", **options))
                     # joblib would plan for the workers there now, though a queue starts more later.
                     config["backend"].effective_n_jobs = lambda _: CLUSTER_JOBS
-                    for done in _in_parallel(inputs, [*left.values()], CLUSTER_JOBS, None):
+                    for done in _in_parallel(
+                        inputs, [*left.values()], CLUSTER_JOBS, None, software
+                    ):
                         del left[done[0], frozenset(done[1])]
                         yield done
                 return
@@ -111,7 +116,7 @@ class Workers:
                 cause = error
         raise InputError(f"the cluster lost its work {ATTEMPTS} times: {cause}")
 
-    def _client(self, stack: ExitStack) -> Any:
+    def _client(self, stack: ExitStack, software: Software) -> Any:
         try:
             from distributed import Client
         except ImportError:
@@ -124,6 +129,7 @@ class Workers:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the cluster {self.cluster}: {error}") from None
         client.wait_for_workers(1)  # a batch queue may take its time to start one
+        software.require_of(client)
         return client
 
 
@@ -137,8 +143,13 @@ def _affordable(samples: Samples) -> int:
 
 
 def _in_parallel(
-    inputs: Inputs, tasks: list[Task], jobs: int, backend: str | None
+    inputs: Inputs,
+    tasks: list[Task],
+    jobs: int,
+    backend: str | None,
+    software: Software | None = None,
 ) -> Iterator[Done]:
     if tasks:
         parallel = joblib.Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)
-        yield from parallel(joblib.delayed(_work)(inputs, t, backend != "threading") for t in tasks)
+        work, remote = joblib.delayed(_work), backend != "threading"
+        yield from parallel(work(inputs, task, remote, software) for task in tasks)

@@ -1,12 +1,17 @@
+import importlib
 import logging
 import os
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from attrs import frozen
 from distributed import Client, LocalCluster
 
 import lncsig_core
+from lncsig_core.engine import portability
 from support import QUICK, Fatal, Meeting, files_of, run, spec
 
 LOOPBACK = {
@@ -65,3 +70,82 @@ def test_a_worker_that_joins_late_is_used_and_each_gets_the_cohort_once(tmp_path
     processes = {process for process, _ in copies}
     assert len(copies) == len(processes) == 2
     assert str(os.getpid()) not in processes
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 1, "threads_per_worker": 1, "silence_logs": logging.CRITICAL}
+    with LocalCluster(**options, **LOOPBACK) as cluster, Client(cluster) as client:
+        yield client
+
+
+def test_a_method_that_names_a_file_is_fitted_where_the_file_is(tmp_path, client):
+    @frozen
+    class Witness(lncsig_core.Transform):
+        """Signs with its process."""
+
+        name = "witness"
+        label: str
+        source: Path | None = None
+
+        def learn(self, samples, context):
+            (tmp_path / f"{self.label}-{os.getpid()}").touch()
+
+    settings = {"plain": {}, "file": {"source": __file__}}
+    methods = {  # which start alike, and so share a task
+        label: QUICK | {"transform": ["log2", {"witness": {"label": label, **more}}]}
+        for label, more in settings.items()
+    }
+    with lncsig_core.using(Witness):
+        assert not lncsig_core.run(spec(methods), cluster=client).failures
+    (worker,) = client.run(os.getpid).values()
+    assert {file.name for file in tmp_path.iterdir()} == {f"plain-{worker}", f"file-{os.getpid()}"}
+
+
+PLUGIN = '''
+import attrs
+import lncsig_core
+
+@attrs.frozen
+class Idle(lncsig_core.Transform):
+    """Does nothing."""
+
+    name = "idle"
+
+    def learn(self, samples, context):
+        return None
+'''
+
+
+@pytest.mark.parametrize(
+    ("module", "theirs", "message"),
+    [
+        ("absent_there", None, "lacks absent_there"),
+        ("edited_there", PLUGIN + "# edited", "has other code in edited_there"),
+        ("joined_late", PLUGIN + "# edited", "has other code in joined_late"),
+    ],
+    ids=["absent", "edited", "late"],
+)
+def test_a_worker_without_the_same_plugin_is_refused(
+    tmp_path, monkeypatch, client, module, theirs, message
+):
+    for side, text in (("here", PLUGIN), ("there", theirs)):
+        (tmp_path / side).mkdir()
+        if text:
+            (tmp_path / side / f"{module}.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path / "here")
+    client.run(lambda: sys.path.append(str(tmp_path / "there")))
+    if module == "joined_late":
+        monkeypatch.setattr(portability.Software, "require_of", lambda *_: None)
+    with (
+        lncsig_core.using(importlib.import_module(module).Idle),
+        pytest.raises(lncsig_core.InputError, match=message),
+    ):
+        lncsig_core.run(spec({"idle": QUICK | {"transform": ["idle", "log2"]}}), cluster=client)
+
+
+def test_a_worker_with_another_version_of_a_library_is_refused(monkeypatch, client):
+    versions = portability.library_versions()
+    monkeypatch.setattr(portability, "library_versions", lambda: versions | {"scipy": "0.1"})
+    with pytest.raises(lncsig_core.InputError, match=f"scipy {versions['scipy']} instead of 0.1"):
+        lncsig_core.run(spec(), cluster=client)
