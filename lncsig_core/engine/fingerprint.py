@@ -18,6 +18,8 @@ from lncsig_core.steps.method import Method
 
 LIBRARIES = ("numpy", "pandas", "scipy", "numba", "scikit-learn", "scikit-survival")
 
+_first_seen: dict[tuple[object, bool], str] = {}
+
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
@@ -54,10 +56,17 @@ def digest(value: Any, known: dict[int, tuple[Any, str]] | None = None) -> str:
     return found.hexdigest()
 
 
-def method_digest(method: Method) -> str:
-    modules = {cls.__module__ for step in method.walk() for cls in type(step).__mro__}
-    code = {code_digest(module) for module in modules - {"abc", "builtins"}}
-    return digest([method, sorted(code), library_versions()])
+def method_digests(methods: Mapping[str, Method]) -> dict[str, str]:
+    used = {
+        name: {package_of(cls.__module__) for step in method.walk() for cls in type(step).__mro__}
+        - {"abc", "builtins"}
+        for name, method in methods.items()
+    }
+    code = {package: code_digest(package) for package in set().union(*used.values())}
+    return {
+        name: digest([method, sorted(code[package] for package in used[name]), library_versions()])
+        for name, method in methods.items()
+    }
 
 
 @cache
@@ -65,18 +74,31 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def code_digest(name: str) -> str:
-    """Of the outermost package, with a file, that holds the module."""
-    for package in accumulate(name.split("."), "{}.{}".format):
-        module = sys.modules.get(package)
-        if (file := getattr(module, "__file__", None)) and Path(file).is_file():
-            return _files_digest(module, Path(file))
-    return uuid.uuid4().hex  # code typed at a prompt may change unseen: never reuse its results
+def package_of(module: str) -> str:
+    """The outermost package, with a file, that holds the module."""
+    return next(filter(_file_of, accumulate(module.split("."), "{}.{}".format)), module)
 
 
-@cache
-def _files_digest(module: object, file: Path) -> str:
-    """Once for each import, since later edits are not the code that runs."""
-    files = file.parent.rglob("*") if file.name == "__init__.py" else [file]
-    kept = (p for p in sorted(files) if "__pycache__" not in p.parts and p.name[0] != ".")
-    return digest([p for p in kept if p.is_file()])
+def code_digest(package: str, *, modules_only: bool = False) -> str:
+    """Of an imported package's files. Where they may not be the code that runs, it matches none."""
+    if file := _file_of(package):
+        found = digest(_files(file, modules_only))
+        # After an edit, there is no telling which parts have been reloaded.
+        if _first_seen.setdefault((sys.modules[package], modules_only), found) == found:
+            return found
+    return uuid.uuid4().hex
+
+
+def _file_of(module: str) -> Path | None:
+    """None for code that was typed at a prompt."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else None
+
+
+def _files(file: Path, modules_only: bool) -> list[Path]:
+    if file.name != "__init__.py":
+        return [file]
+    files = sorted(p for p in file.parent.rglob("*") if "__pycache__" not in p.parts)
+    if modules_only:
+        files = [p for p in files if p.suffix == ".py" and p.with_name("__init__.py").exists()]
+    return [p for p in files if p.is_file()]

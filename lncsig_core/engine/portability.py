@@ -1,19 +1,21 @@
 """Whether another process or machine would fit a method as this one does."""
 
+import platform
 from collections.abc import Iterable, Mapping
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from lncsig_core.engine.fingerprint import code_digest, library_versions
+from lncsig_core.engine.fingerprint import code_digest, library_versions, package_of
 from lncsig_core.errors import InputError, some
 from lncsig_core.registry.local import LOCAL
 from lncsig_core.steps.method import Method
 from lncsig_core.steps.step import Step
 
-REMEDY = "Install the same versions on every node, and restart the workers"
+REMEDY = "Install the same versions on every node, then restart the workers and this program"
 
 
 def importable(method: Method) -> bool:
@@ -34,45 +36,57 @@ def names_a_file(value: Any) -> bool:
 
 @attrs.frozen
 class Software:
-    """What a worker must have: digests by module, and versions by library."""
+    """What a worker must have: modules, their packages' digests, and libraries' versions."""
 
-    code: Mapping[str, str]
-    libraries: Mapping[str, str]
+    modules: tuple[str, ...]
+    code: tuple[tuple[str, str], ...]
+    libraries: tuple[tuple[str, str], ...]
 
     @classmethod
     def of(cls, methods: Iterable[Method]) -> "Software":
         """Classes from a script or a function are left out, since they travel with the fit."""
-        modules = {
-            base.__module__
-            for method in methods
-            for step in method.walk()
-            for base in type(step).__mro__
-            if issubclass(base, Step) and "<locals>" not in base.__qualname__
-        }
-        code = {name: code_digest(name) for name in sorted(modules - {"__main__"})}
-        return cls(code, library_versions())
+        bases = {base for m in methods for step in m.walk() for base in type(step).__mro__}
+        steps = (b for b in bases if issubclass(b, Step) and "<locals>" not in b.__qualname__)
+        modules = tuple(sorted({step.__module__ for step in steps} - {"__main__"}))
+        packages = sorted(set(map(package_of, modules)))
+        code = tuple((name, code_digest(name, modules_only=True)) for name in packages)
+        return cls(modules, code, tuple(library_versions().items()))
 
-    def require_of(self, client: Any) -> None:
-        """Ask a dask cluster before it is sent work: a node that cannot unpack a fit dies of it."""
-        try:
-            for name in (__name__, *self.code):
-                client.run_on_scheduler(import_module, name)
-                client.run(import_module, name)
-        except ImportError as error:
-            raise InputError(f"a node of the cluster lacks {error.name}. {REMEDY}") from None
-        client.run(self.require)
 
-    def require(self) -> None:
-        """On a worker, refuse to give figures that the run would credit to other code."""
-        for name in self.code:
-            import_module(name)
-        changed = {
-            name.split(".")[0] for name, own in self.code.items() if own != code_digest(name)
-        }
-        faults = [f"other code in {name}" for name in sorted(changed)] + [
-            f"{name} {version} instead of {self.libraries[name]}"
-            for name, version in library_versions().items()
-            if version != self.libraries[name]
-        ]
-        if faults:
-            raise InputError(f"a worker of the cluster has {some(faults)}. {REMEDY}")
+def check_cluster(client: Any, software: Software) -> None:
+    """Ask before sending work: a node that cannot unpack a fit dies of it."""
+
+    def failure(modules: Iterable[str]) -> str | None:  # nested, so that it runs without lncsig
+        for name in modules:
+            try:
+                import_module(name)
+            except Exception as error:
+                return f"cannot import {name} ({error})"
+        return None
+
+    modules = (__name__, *software.modules)
+    found = {"the scheduler": client.run_on_scheduler(failure, modules)}
+    found |= {f"the worker {at}": fault for at, fault in client.run(failure, modules).items()}
+    for node, fault in found.items():
+        if fault:
+            raise InputError(f"{node} {fault}. {REMEDY}")
+    client.run(check_worker, software)
+
+
+@cache
+def check_worker(software: Software) -> None:
+    """On a worker, refuse to give figures that the run would credit to other code."""
+    for name in software.modules:
+        import_module(name)
+    versions = library_versions()
+    faults = [
+        f"other code in {name}"
+        for name, wanted in software.code
+        if code_digest(name, modules_only=True) != wanted
+    ] + [
+        f"{name} {versions[name]} instead of {wanted}"
+        for name, wanted in software.libraries
+        if versions[name] != wanted
+    ]
+    if faults:
+        raise InputError(f"a worker on {platform.node()} has {some(faults)}. {REMEDY}")

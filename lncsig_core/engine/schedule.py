@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from attrs import Factory, define
 
-from lncsig_core.engine.fingerprint import digest, method_digest
+from lncsig_core.engine.fingerprint import digest, method_digests
 from lncsig_core.engine.fitting import Fitted, Inputs
 from lncsig_core.engine.splits import Split
 from lncsig_core.engine.store import Store
@@ -72,7 +72,7 @@ def _keys(
 ) -> dict[tuple[str, tuple[int, ...]], str]:
     train = digest([inputs.train, inputs.seed, inputs.overrides[inputs.train.name]])
     validate = digest([inputs.validate, inputs.aligned, inputs.overrides])
-    code = {name: method_digest(method) for name, method in named.items()}
+    code = method_digests(named)
     keys: dict[tuple[str, tuple[int, ...]], str] = {}
     for split, methods in work:
         data = digest([train, split, validate if split.role == "final" else ""])

@@ -12,7 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from lncsig_core.data.samples import Samples
 from lncsig_core.engine.fitting import Fitted, Inputs, fit_split
-from lncsig_core.engine.portability import Software, importable, names_a_file
+from lncsig_core.engine.portability import (
+    Software,
+    check_cluster,
+    check_worker,
+    importable,
+    names_a_file,
+)
 from lncsig_core.engine.splits import Split
 from lncsig_core.errors import InputError
 from lncsig_core.steps.method import Method
@@ -42,7 +48,7 @@ def one_thread() -> AbstractContextManager[Any]:
 
 def _work(inputs: Inputs, task: Task, remote: bool, software: Software | None) -> Done:
     if software:
-        software.require()  # a worker may have joined since the cluster was checked
+        check_worker(software)  # it may have joined since the cluster was checked
     if remote:
         one_thread()  # and left so, since the worker's other threads may be fitting too
     return task.split.identity, fit_split(inputs, task.split, task.methods)
@@ -129,7 +135,7 @@ class Workers:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the cluster {self.cluster}: {error}") from None
         client.wait_for_workers(1)  # a batch queue may take its time to start one
-        software.require_of(client)
+        check_cluster(client, software)
         return client
 
 

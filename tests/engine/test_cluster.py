@@ -11,7 +11,7 @@ from attrs import frozen
 from distributed import Client, LocalCluster
 
 import lncsig_core
-from lncsig_core.engine import portability
+from lncsig_core.engine import portability, workers
 from support import QUICK, Fatal, Meeting, files_of, run, spec
 
 LOOPBACK = {
@@ -22,8 +22,8 @@ LOOPBACK = {
 }
 
 
-@pytest.mark.parametrize("workers", [1, 2])  # a lone worker takes the cohorts with it
-def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path, workers):
+@pytest.mark.parametrize("count", [1, 2])  # a lone worker takes the cohorts with it
+def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path, count):
     fatal = {"fatal": {"marker": str(tmp_path / "alive")}}
     methods = {"quick": QUICK, "ridge": "ridge", "fatal": QUICK | {"transform": [fatal, "log2"]}}
     with lncsig_core.using(Fatal):
@@ -31,8 +31,8 @@ def test_a_cluster_gives_identical_tables_though_a_worker_is_killed(tmp_path, wo
         (tmp_path / "alive").touch()
         with (
             LocalCluster(
-                n_workers=workers,
-                threads_per_worker=2 // workers,
+                n_workers=count,
+                threads_per_worker=2 // count,
                 silence_logs=logging.CRITICAL,
                 **LOOPBACK,
             ) as cluster,
@@ -102,6 +102,7 @@ def test_a_method_that_names_a_file_is_fitted_where_the_file_is(tmp_path, client
     assert {file.name for file in tmp_path.iterdir()} == {f"plain-{worker}", f"file-{os.getpid()}"}
 
 
+IDLE = {"idle": QUICK | {"transform": ["idle", "log2"]}}
 PLUGIN = '''
 import attrs
 import lncsig_core
@@ -120,11 +121,12 @@ class Idle(lncsig_core.Transform):
 @pytest.mark.parametrize(
     ("module", "theirs", "message"),
     [
-        ("absent_there", None, "lacks absent_there"),
+        ("absent_there", None, "the worker tcp.* cannot import absent_there .No module named"),
+        ("broken_there", "raise OSError('no libfoo')", "cannot import broken_there .no libfoo"),
         ("edited_there", PLUGIN + "# edited", "has other code in edited_there"),
         ("joined_late", PLUGIN + "# edited", "has other code in joined_late"),
     ],
-    ids=["absent", "edited", "late"],
+    ids=["absent", "broken", "edited", "late"],
 )
 def test_a_worker_without_the_same_plugin_is_refused(
     tmp_path, monkeypatch, client, module, theirs, message
@@ -136,12 +138,24 @@ def test_a_worker_without_the_same_plugin_is_refused(
     monkeypatch.syspath_prepend(tmp_path / "here")
     client.run(lambda: sys.path.append(str(tmp_path / "there")))
     if module == "joined_late":
-        monkeypatch.setattr(portability.Software, "require_of", lambda *_: None)
+        monkeypatch.setattr(workers, "check_cluster", lambda *_: None)
     with (
         lncsig_core.using(importlib.import_module(module).Idle),
         pytest.raises(lncsig_core.InputError, match=message),
     ):
-        lncsig_core.run(spec({"idle": QUICK | {"transform": ["idle", "log2"]}}), cluster=client)
+        lncsig_core.run(spec(IDLE), cluster=client)
+
+
+def test_files_beside_a_plugins_modules_may_differ_between_nodes(tmp_path, monkeypatch, client):
+    for side in ("here", "there"):
+        (tmp_path / side / "cluttered/examples").mkdir(parents=True)
+        (tmp_path / side / "cluttered/__init__.py").write_text(PLUGIN)
+        for name in ("notes.txt", "examples/script.py"):
+            (tmp_path / side / "cluttered" / name).write_text(side)
+    monkeypatch.syspath_prepend(tmp_path / "here")
+    client.run(lambda: sys.path.append(str(tmp_path / "there")))
+    with lncsig_core.using(importlib.import_module("cluttered").Idle):
+        assert not lncsig_core.run(spec(IDLE), cluster=client).failures
 
 
 def test_a_worker_with_another_version_of_a_library_is_refused(monkeypatch, client):

@@ -1,4 +1,5 @@
 import errno
+import importlib
 import json
 import signal
 import subprocess
@@ -230,3 +231,13 @@ def test_a_run_in_which_nothing_finishes_leaves_the_earlier_result(tmp_path):
     hopeless = QUICK | {"transform": {"expressed": {"minimum": 1e9}}}
     assert lncsig_core.run(spec({"m": hopeless}), tmp_path).failures
     assert files_of(tmp_path) == before
+
+
+def test_a_reloaded_plugin_is_never_served_stale_results(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    found = []
+    for weight in ("1.0", "2.00"):  # of another length, or Python may keep its bytecode
+        (tmp_path / "reloaded.py").write_text(PLUGIN.replace("else 1.0", f"else {weight}"))
+        with lncsig_core.using(importlib.reload(importlib.import_module("reloaded"))):
+            found.append(run({"m": MOODY}, out=tmp_path / "o").predictions.score)
+    assert found[1].tolist() == pytest.approx((2 * found[0]).tolist())
