@@ -1,10 +1,9 @@
 """Whether another process or machine would fit a method as this one does."""
 
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -13,7 +12,7 @@ from lncsig_core.engine.fingerprint import code_digest, library_versions, packag
 from lncsig_core.errors import InputError, some
 from lncsig_core.registry.local import LOCAL
 from lncsig_core.steps.method import Method
-from lncsig_core.steps.step import Step
+from lncsig_core.steps.step import Step, files_in
 
 REMEDY = "Install the same versions on every node, then restart the workers and this program"
 
@@ -23,15 +22,9 @@ def importable(method: Method) -> bool:
     return not any(type(step).__module__.startswith(LOCAL) for step in method.walk())
 
 
-def names_a_file(value: Any) -> bool:
+def names_a_file(method: Method) -> bool:
     """On another machine the file may be missing or, worse, different."""
-    if attrs.has(type(value)):
-        value = attrs.astuple(value, recurse=False)
-    elif isinstance(value, Mapping):
-        value = tuple(value.values())
-    if isinstance(value, tuple | list):
-        return any(map(names_a_file, value))
-    return isinstance(value, Path)
+    return any(files_in(method))
 
 
 @attrs.frozen

@@ -3,7 +3,6 @@
 import platform
 from pathlib import Path
 
-import attrs
 import pandas as pd
 
 from lncsig_core.engine.fingerprint import file_digest, library_versions
@@ -12,7 +11,7 @@ from lncsig_core.output.files import file_name, file_path, write_csv
 from lncsig_core.registry.installed import registry
 from lncsig_core.spec.experiment import Spec
 from lncsig_core.steps.outputs import Table
-from lncsig_core.steps.step import plain
+from lncsig_core.steps.step import files_in, plain
 
 FORMAT_VERSION = 1
 ALWAYS = ("leaderboard", "metrics", "comparisons", "predictions", "ledger")
@@ -57,12 +56,8 @@ def write_signatures(result: Result, folder: Path) -> None:
 
 def input_files(spec: Spec) -> list[Path]:
     files = [file for name in (spec.train, *spec.validate) for file in spec.cohorts[name].files()]
-    steps = [step for entry in spec.methods.values() for step in entry.method.walk()]
-    for step in (
-        *steps,
-        *(inner for outer in (*spec.evaluate, *spec.analyse) for inner in outer.walk()),
-    ):
-        files += [value for value in attrs.astuple(step, recurse=False) if isinstance(value, Path)]
+    methods = [entry.method for entry in spec.methods.values()]
+    files += files_in([methods, spec.evaluate, spec.analyse])
     return list(dict.fromkeys(files))
 
 

@@ -81,6 +81,19 @@ class Step(ABC):
                     yield from item.walk()
 
 
+def files_in(value: Any) -> Iterator[Path]:
+    """The files that steps name, at any depth of their parameters."""
+    if attrs.has(type(value)):
+        value = attrs.astuple(value, recurse=False)
+    elif isinstance(value, Mapping):
+        value = tuple(value.values())
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from files_in(item)
+
+
 def _settings(value: Any) -> dict[str, Any]:
     fields = attrs.fields(type(value))
     return {f.alias: getattr(value, f.name) for f in fields if f.name != "where"}

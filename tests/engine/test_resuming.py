@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from attrs import frozen
 
 import lncsig_core
 from lncsig_core import InputError
@@ -241,3 +242,20 @@ def test_a_reloaded_plugin_is_never_served_stale_results(tmp_path, monkeypatch):
         with lncsig_core.using(importlib.reload(importlib.import_module("reloaded"))):
             found.append(run({"m": MOODY}, out=tmp_path / "o").predictions.score)
     assert found[1].tolist() == pytest.approx((2 * found[0]).tolist())
+
+
+def test_a_file_in_a_list_of_parameters_is_among_the_manifests_inputs(tmp_path):
+    @frozen
+    class Sourced(lncsig_core.Transform):
+        """Names files."""
+
+        name = "sourced"
+        sources: tuple[Path, ...]
+
+        def learn(self, samples, context):
+            return None
+
+    method = QUICK | {"transform": [{"sourced": {"sources": [__file__]}}, "log2"]}
+    with lncsig_core.using(Sourced):
+        run({"m": method}, out=tmp_path)
+    assert list(json.loads((tmp_path / "manifest.json").read_text())["inputs"]) == [__file__]
