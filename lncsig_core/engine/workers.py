@@ -108,7 +108,9 @@ class Workers:
         for _ in range(ATTEMPTS):
             try:
                 with ExitStack() as stack:
-                    options = {"client": self._client(stack, software), "scatter": [inputs]}
+                    client = self._client(stack)
+                    check_cluster(client, software)
+                    options = {"client": client, "scatter": [inputs]}
                     config = stack.enter_context(joblib.parallel_config("dask", **options))
                     # joblib would plan for the workers there now, though a queue starts more later.
                     config["backend"].effective_n_jobs = lambda _: CLUSTER_JOBS
@@ -122,7 +124,7 @@ class Workers:
                 cause = error
         raise InputError(f"the cluster lost its work {ATTEMPTS} times: {cause}")
 
-    def _client(self, stack: ExitStack, software: Software) -> Any:
+    def _client(self, stack: ExitStack) -> Any:
         try:
             from distributed import Client
         except ImportError:
@@ -135,7 +137,6 @@ class Workers:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the cluster {self.cluster}: {error}") from None
         client.wait_for_workers(1)  # a batch queue may take its time to start one
-        check_cluster(client, software)
         return client
 
 
