@@ -176,11 +176,10 @@ def first_partners(
 
 
 @compiled
-def stable_orders(normal: Ranks, first: int, fewest: int, above: Bools, below: Bools) -> None:
-    """For each gene, which of the tile from `first` on lie stably above and below it."""
-    width = min(TILE, normal.shape[1] - first)
+def stable_orders(own: Ranks, ranks: Ranks, fewest: int, above: Bools, below: Bools) -> None:
+    """For each gene, a row of `own`, which of a tile's partners lie stably above and below it."""
+    width = ranks.shape[1]
     counts = np.empty((2, width), dtype=np.uint16)
-    own, ranks = normal.T.copy(), _columns(normal, first, width)
     for gene in range(len(own)):
         count_orders(own[gene], ranks, counts[0], counts[1])
         for j in range(width):

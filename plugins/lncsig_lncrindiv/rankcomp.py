@@ -40,12 +40,13 @@ class NormalOrder(Calls):
         from lncsig_lncrindiv import loops, partner_sets
 
         normal, genes = self.normal.astype(ranks.dtype), len(self.genes)
+        by_gene = normal.T.copy()
         net, p = np.zeros(ranks.shape, dtype=np.int32), np.empty(ranks.shape)
         over, under = np.zeros((2, genes), dtype=np.int64)
         for first in range(0, genes, loops.TILE):
             above, below = np.zeros((2, genes, loops.TILE), dtype=bool)
-            loops.stable_orders(normal, first, self.fewest, above, below)
             tile = slice(first, first + loops.TILE)
+            loops.stable_orders(by_gene, normal[:, tile].copy(), self.fewest, above, below)
             higher, lower, falls, rises = map(
                 partner_sets.packed, (above, below, falling[:, tile], rising[:, tile])
             )
